@@ -1,0 +1,85 @@
+package dev.baton.protocol;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of a generate stream:
+ *
+ * <pre>
+ * Admitted (AwaitingBlocks | Progress | Need)* Prefilled Token* Finished
+ * </pre>
+ *
+ * <p>{@link Heartbeat} may come anywhere, and {@link Failed} may end the stream anywhere.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "event")
+@JsonSubTypes({
+    @Type(value = DecodeEvent.Heartbeat.class, name = "heartbeat"),
+    @Type(value = DecodeEvent.Admitted.class, name = "admitted"),
+    @Type(value = DecodeEvent.AwaitingBlocks.class, name = "awaiting_blocks"),
+    @Type(value = DecodeEvent.Progress.class, name = "progress"),
+    @Type(value = DecodeEvent.Need.class, name = "need"),
+    @Type(value = DecodeEvent.Prefilled.class, name = "prefilled"),
+    @Type(value = DecodeEvent.Token.class, name = "token"),
+    @Type(value = DecodeEvent.Finished.class, name = "finished"),
+    @Type(value = DecodeEvent.Failed.class, name = "failed")
+})
+public sealed interface DecodeEvent {
+    /** The worker lives, and its engine is not stuck. */
+    record Heartbeat() implements DecodeEvent {}
+
+    /** The request is valid and has KV room; the worker's own cache holds its first {@code cachedTokens}. */
+    record Admitted(int cachedTokens) implements DecodeEvent {}
+
+    /** The frontend must now hand this ticket to a prefill worker, or send a {@link Resume}. */
+    record AwaitingBlocks(Ticket ticket) implements DecodeEvent {}
+
+    /** The positions before this one are in the worker's KV cache. */
+    record Progress(int position) implements DecodeEvent {}
+
+    /** A block was missing or bad. The rest of its epoch is ignored until the frontend sends a {@link Resume}. */
+    record Need(int from, String reason) implements DecodeEvent {}
+
+    /**
+     * The prompt is whole, and its full blocks are cached before the worker looks at another request.
+     *
+     * @param transport the backend that carried the last block, or {@code none}
+     * @param computedTokens those of the request's tokens that the decode worker computed, the last one included
+     * @param reusedTokens those that no worker computed
+     */
+    record Prefilled(
+            String transport, int transferredTokens, long transferredBytes, int computedTokens, int reusedTokens)
+            implements DecodeEvent {}
+
+    /**
+     * One generated token.
+     *
+     * @param bytes empty for a token that ends the generation, which still counts as output
+     * @param control the bytes are a control token's text, which only a tool-call or reasoning parser wants
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Token(
+            int id, byte[] bytes, boolean control, @Nullable Logprobs logprobs) implements DecodeEvent {}
+
+    /** The answer is complete. */
+    record Finished(FinishReason reason) implements DecodeEvent {}
+
+    /** The worker has freed the request. */
+    record Failed(WorkerError error) implements DecodeEvent {}
+
+    /** A token's log probability, and the likeliest tokens in its place. */
+    record Logprobs(float logprob, List<Candidate> top) {}
+
+    /** One of the likeliest tokens. */
+    record Candidate(int id, byte[] bytes, float logprob) {}
+
+    /** Why an answer ended. */
+    enum FinishReason {
+        STOP,
+        LENGTH
+    }
+}

@@ -1,0 +1,4 @@
+package dev.baton.protocol;
+
+/** A sequence of token ids. */
+public record TokenIds(int[] tokens) {}

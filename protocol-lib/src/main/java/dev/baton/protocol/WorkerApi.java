@@ -1,0 +1,50 @@
+package dev.baton.protocol;
+
+import java.time.Duration;
+
+/**
+ * The routes and headers of a worker's internal HTTP interface. Bodies are JSON; streams are one JSON event a line.
+ *
+ * <p>With a cluster token set, every route wants it as {@code Authorization: Bearer}. A refusal outside a stream is a
+ * {@link WorkerError} under its code's HTTP status. A stream reports a refusal as its last event.
+ */
+public final class WorkerApi {
+    /** Raised by any change that an older peer would misread. Part of the {@link Fingerprint}. */
+    public static final int VERSION = 1;
+
+    /** GET: {@link WorkerStatus}. With {@link #FRONTEND_HEADER} it also renews every lease of that frontend. */
+    public static final String STATUS = "/internal/status";
+
+    /** GET: {@link ModelCard}. */
+    public static final String MODEL = "/internal/model";
+
+    /** POST {@link TokenizeRequest}: {@link TokenIds}. */
+    public static final String TOKENIZE = "/internal/tokenize";
+
+    /** POST {@link TokenIds}: {@link Detokenized}. */
+    public static final String DETOKENIZE = "/internal/detokenize";
+
+    /** Decode only. POST {@link GenerateRequest}: a stream of {@link DecodeEvent}. Closing it frees everything. */
+    public static final String GENERATE = "/internal/generate";
+
+    /** Decode only. POST {@link Resume}: 204. What follows from it arrives on the request's stream. */
+    public static final String RESUME = "/internal/resume";
+
+    /** Prefill only. POST {@link PrefillRequest}: a stream of {@link PrefillEvent}. Closing it frees everything. */
+    public static final String PREFILL = "/internal/prefill";
+
+    /** A random id of the calling frontend process. Its streams end when it stops asking for {@link #STATUS}. */
+    public static final String FRONTEND_HEADER = "Baton-Frontend";
+
+    /** The incarnation that the caller means. Any other answers {@link WorkerError.Code#RESTARTED}. */
+    public static final String INCARNATION_HEADER = "Baton-Incarnation";
+
+    public static final String REQUEST_ID_HEADER = "X-Request-ID";
+
+    /** The longest that a live worker leaves a stream without an event. */
+    public static final Duration HEARTBEAT = Duration.ofSeconds(1);
+
+    public static final int MAX_BODY_BYTES = 32 << 20;
+
+    private WorkerApi() {}
+}

@@ -1,0 +1,61 @@
+package dev.baton.protocol;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * What a worker is, and how busy.
+ *
+ * @param incarnation new at every start; what a peer knows of a worker dies with it
+ * @param contextLimit the most tokens, prompt and output together, that one request may use here
+ * @param cacheBlocks how many blocks the prefix cache can hold; 0 when the worker caches nothing
+ */
+public record WorkerStatus(
+        String id,
+        String incarnation,
+        Role role,
+        long pid,
+        State state,
+        String model,
+        Fingerprint fingerprint,
+        List<String> transports,
+        int contextLimit,
+        long kvBytesPerToken,
+        int cacheBlocks,
+        Load load) {
+
+    /** Only a ready worker takes requests. */
+    public enum State {
+        READY,
+        /** Finishing or handing over what it runs, before it exits. */
+        DRAINING,
+        /** The engine thread has hung or failed. */
+        STUCK;
+
+        @JsonValue
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * The figures that routing weighs.
+     *
+     * @param running requests that hold KV room
+     * @param generating those of them that stream tokens, which a local prefill would stall
+     * @param pendingPromptTokens prompt tokens that this worker has yet to compute itself
+     * @param prefillTokensPerSecond measured on recent prompts; 0 until there has been one
+     * @param linkBytesPerSecond on a prefill worker, the measured speed to each decode incarnation that it has sent to
+     */
+    public record Load(
+            int kvTokensInUse,
+            int kvTokensCapacity,
+            int running,
+            int waiting,
+            int generating,
+            int pendingPromptTokens,
+            double prefillTokensPerSecond,
+            Map<String, Double> linkBytesPerSecond) {}
+}

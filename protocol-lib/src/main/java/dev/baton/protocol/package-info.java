@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.protocol;
+
+import org.jspecify.annotations.NullMarked;
