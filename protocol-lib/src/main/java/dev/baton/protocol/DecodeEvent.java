@@ -1,8 +1,6 @@
 package dev.baton.protocol;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,18 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link Heartbeat} may come anywhere, and {@link Failed} may end the stream anywhere.
  */
-@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "event")
-@JsonSubTypes({
-    @Type(value = DecodeEvent.Heartbeat.class, name = "heartbeat"),
-    @Type(value = DecodeEvent.Admitted.class, name = "admitted"),
-    @Type(value = DecodeEvent.AwaitingBlocks.class, name = "awaiting_blocks"),
-    @Type(value = DecodeEvent.Progress.class, name = "progress"),
-    @Type(value = DecodeEvent.Need.class, name = "need"),
-    @Type(value = DecodeEvent.Prefilled.class, name = "prefilled"),
-    @Type(value = DecodeEvent.Token.class, name = "token"),
-    @Type(value = DecodeEvent.Finished.class, name = "finished"),
-    @Type(value = DecodeEvent.Failed.class, name = "failed")
-})
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "event")
 public sealed interface DecodeEvent {
     /** The worker lives, and its engine is not stuck. */
     record Heartbeat() implements DecodeEvent {}

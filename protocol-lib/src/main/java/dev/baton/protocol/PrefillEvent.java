@@ -1,16 +1,9 @@
 package dev.baton.protocol;
 
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 
 /** One line of a prefill stream: heartbeats, then {@link Done} or {@link Failed}. */
-@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "event")
-@JsonSubTypes({
-    @Type(value = PrefillEvent.Heartbeat.class, name = "heartbeat"),
-    @Type(value = PrefillEvent.Done.class, name = "done"),
-    @Type(value = PrefillEvent.Failed.class, name = "failed")
-})
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "event")
 public sealed interface PrefillEvent {
     /** The worker lives, and its engine is not stuck. */
     record Heartbeat() implements PrefillEvent {}

@@ -1,0 +1,45 @@
+package dev.baton.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Old and new processes meet during a rolling upgrade, so renaming a record is a change of protocol. */
+class WireFormatTest {
+    private final JsonMapper json = new JsonMapper();
+
+    @Test
+    void eventNamesAreFixed() {
+        assertThat(Arrays.stream(DecodeEvent.class.getPermittedSubclasses()).map(Class::getSimpleName))
+                .containsExactlyInAnyOrder(
+                        "Heartbeat",
+                        "Admitted",
+                        "AwaitingBlocks",
+                        "Progress",
+                        "Need",
+                        "Prefilled",
+                        "Token",
+                        "Finished",
+                        "Failed");
+        assertThat(json.writeValueAsString(new PrefillEvent.Done())).isEqualTo("{\"event\":\"Done\"}");
+    }
+
+    @Test
+    void aTokenKeepsBytesThatAreNotText() {
+        String line = json.writeValueAsString(new DecodeEvent.Token(7, new byte[] {(byte) 0xe2}, false, null));
+
+        assertThat(line).isEqualTo("{\"event\":\"Token\",\"id\":7,\"bytes\":\"4g==\",\"control\":false}");
+        assertThat(json.readValue(line, DecodeEvent.class))
+                .isInstanceOfSatisfying(
+                        DecodeEvent.Token.class,
+                        token -> assertThat(token.bytes()).containsExactly(0xe2));
+    }
+
+    @Test
+    void aFieldFromANewerPeerIsIgnored() {
+        assertThat(json.readValue("{\"event\":\"Progress\",\"position\":64,\"new\":1}", DecodeEvent.class))
+                .isEqualTo(new DecodeEvent.Progress(64));
+    }
+}
