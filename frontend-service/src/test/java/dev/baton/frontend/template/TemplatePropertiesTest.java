@@ -1,0 +1,72 @@
+package dev.baton.frontend.template;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.frontend.template.jinja.Template;
+import dev.baton.frontend.template.jinja.TemplateException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class TemplatePropertiesTest {
+    private static final String[] PIECES =
+            ("{{ }} {% %} {# #} - + ( ) [ ] { } ' \" \\ , : . | = == ~ * ** / % < \n 0 1 1.5 "
+                            + "a x if else elif endif for in endfor set endset macro endmacro raw endraw filter break not is and é 🙂")
+                    .split(" ");
+    private static final String[] VALUES =
+            "x|none|true|0|-1|3|9223372036854775807|1e308|''|'a,🙂 %s{}'|[]|[1,'a']|(2,1)|{'a':[1]}|range(3)|namespace()"
+                    .split("\\|");
+    private static final String[] FORMS =
+            ("#+# #-# #*# #/# #//# #%# #**# #~# #<# #==# -# #[#] #[#:#:#] [#,#] {#:#} range(#,#,#) dict(#) "
+                            + "#|tojson(#,#) #|trim(#) #|replace(#,#) #|indent(#) #|int #|float #|abs #|round(#) #|join(#) #|sort #|max "
+                            + "#|sum #|unique #|dictsort #|first #|reverse #|list #|title #|map(#) #|map(attribute=#) #|selectattr(#) "
+                            + "#.split(#,#) #.rsplit(#) #.format(#) #.get(#) #.index(#) #.join(#) #.startswith(#) strftime_now(#)")
+                    .split(" ");
+
+    @Property(seed = "1", tries = 3000)
+    void anyTextRendersOrFailsWithATemplateException(@ForAll("sources") String source) {
+        try {
+            var rendered = Template.parse(source).render(Map.of(), Clock.systemUTC());
+            assertThat(rendered.marks().isEmpty())
+                    .as("nothing came from a request")
+                    .isTrue();
+        } catch (TemplateException e) {
+            assertThat(e).hasMessageStartingWith("line ");
+        }
+    }
+
+    @Property(seed = "2", tries = 300)
+    void aMessageIsNeverEvaluatedAndIsMarkedExactly(@ForAll("sources") String content) {
+        var messages = List.of(Map.of("role", "user", "content", content + "."));
+
+        RenderedPrompt prompt = ChatTemplate.parse("<s>{{ messages[0].content }}</s>")
+                .render(new ChatInput(messages, List.of(), "", "", true, Map.of()));
+
+        assertThat(prompt.text()).isEqualTo("<s>" + content + ".</s>");
+        assertThat(prompt.requestSpans()).containsExactly(new RenderedPrompt.Span(3, content.length() + 4));
+    }
+
+    @Provide
+    Arbitrary<String> sources() {
+        Arbitrary<String> soup = Arbitraries.of(PIECES).list().ofMaxSize(20).map(pieces -> String.join(" ", pieces));
+        Arbitrary<String> wellFormed = Arbitraries.randomValue(random -> "{{ " + expression(random, 2) + " }}");
+        return Arbitraries.oneOf(
+                List.of(Arbitraries.strings(), soup, soup.map(text -> "{% " + text + " %}"), wellFormed, wellFormed));
+    }
+
+    private static String expression(Random random, int depth) {
+        if (random.nextInt(depth + 1) == 0) {
+            return VALUES[random.nextInt(VALUES.length)];
+        }
+        return Pattern.compile("#")
+                .matcher(FORMS[random.nextInt(FORMS.length)])
+                .replaceAll(hole -> "(" + expression(random, depth - 1) + ")");
+    }
+}
