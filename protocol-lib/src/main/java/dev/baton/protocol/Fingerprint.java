@@ -28,7 +28,8 @@ public record Fingerprint(
                 .findFirst();
     }
 
-    Map<String, String> fields() {
+    /** By the names that people see. */
+    public Map<String, String> fields() {
         var fields = new LinkedHashMap<String, String>();
         fields.put("protocol_version", Integer.toString(protocolVersion));
         fields.put("weights", weights);

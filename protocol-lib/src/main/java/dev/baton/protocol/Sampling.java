@@ -25,4 +25,22 @@ public record Sampling(
         int minTokens,
         boolean ignoreEos,
         @Nullable String grammar,
-        @Nullable Integer topLogprobs) {}
+        @Nullable Integer topLogprobs) {
+
+    public Sampling withSeed(long other) {
+        return new Sampling(
+                temperature,
+                topK,
+                topP,
+                minP,
+                other,
+                presencePenalty,
+                frequencyPenalty,
+                repetitionPenalty,
+                logitBias,
+                minTokens,
+                ignoreEos,
+                grammar,
+                topLogprobs);
+    }
+}

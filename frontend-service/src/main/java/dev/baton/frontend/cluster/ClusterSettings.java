@@ -1,0 +1,87 @@
+package dev.baton.frontend.cluster;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** Where the workers are, and how long to wait for one. docs/routing.md explains each setting. */
+@ConfigurationProperties("baton")
+public record ClusterSettings(
+        @DefaultValue("") String clusterToken,
+        @DefaultValue Discovery discovery,
+        @DefaultValue Routing routing) {
+
+    public ClusterSettings {
+        clusterToken = clusterToken.strip();
+    }
+
+    @Override
+    public String toString() {
+        return "ClusterSettings[" + discovery + ", " + routing + "]";
+    }
+
+    /** The settings under {@code baton.discovery}. */
+    public record Discovery(
+            @DefaultValue List<String> urls,
+            @DefaultValue List<String> dns,
+            @DefaultValue("1") int minWorkers,
+            @DefaultValue("1s") Duration interval) {
+        /** Polls renew leases, which workers end after 15 s. */
+        private static final Duration MAX_INTERVAL = Duration.ofSeconds(5);
+
+        public Discovery {
+            urls = urls.stream().filter(url -> !url.isBlank()).toList();
+            dns = dns.stream().filter(name -> !name.isBlank()).toList();
+            urls.forEach(Discovery::parseUrl);
+            dns.forEach(Discovery::parseName);
+            if (interval.toMillis() < 1 || interval.compareTo(MAX_INTERVAL) > 0) {
+                throw new IllegalArgumentException("baton.discovery.interval must be from 1ms to 5s");
+            }
+        }
+
+        static String parseUrl(String url) {
+            String problem = "baton.discovery.urls wants entries like http://host:port, not '" + url + "'";
+            URI uri = parse(url.strip(), problem);
+            if (!"http".equals(uri.getScheme()) && !"https".equals(uri.getScheme())) {
+                throw new IllegalArgumentException(problem);
+            }
+            return uri.toString().replaceAll("/+$", "");
+        }
+
+        static URI parseName(String name) {
+            String problem = "baton.discovery.dns wants entries like host:port, not '" + name + "'";
+            URI uri = parse("http://" + name.strip(), problem);
+            if (uri.getPort() < 1 || !uri.getPath().isEmpty()) {
+                throw new IllegalArgumentException(problem);
+            }
+            return uri;
+        }
+
+        private static URI parse(String text, String problem) {
+            URI uri;
+            try {
+                uri = new URI(text);
+            } catch (URISyntaxException e) {
+                throw new IllegalArgumentException(problem + ": " + e.getReason());
+            }
+            if (uri.getHost() == null || uri.getPort() > 65_535 || uri.getUserInfo() != null) {
+                throw new IllegalArgumentException(problem);
+            }
+            return uri;
+        }
+    }
+
+    /** Those settings under {@code baton.routing} that are not about one request's route. */
+    public record Routing(
+            @DefaultValue("false") boolean strictModelNames,
+            @DefaultValue("5s") Duration silenceTimeout) {
+        public Routing {
+            if (silenceTimeout.toMillis() < 100) {
+                throw new IllegalArgumentException("baton.routing.silence-timeout must be at least 100ms");
+            }
+        }
+    }
+}

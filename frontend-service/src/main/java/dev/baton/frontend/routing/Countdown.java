@@ -1,0 +1,32 @@
+package dev.baton.frontend.routing;
+
+import java.time.Duration;
+
+/**
+ * A deadline that counts the request's ticks and not the clock. When the frontend itself has been paused, it then
+ * blames no worker for events that wait unread in a socket.
+ */
+final class Countdown {
+    static final Duration TICK = Duration.ofMillis(250);
+
+    private final long limit;
+    private long ticks;
+
+    Countdown(Duration timeout) {
+        limit = timeout.dividedBy(TICK);
+    }
+
+    void reset() {
+        ticks = 0;
+    }
+
+    /** Returns {@link #expired()}. */
+    boolean tick() {
+        ticks++;
+        return expired();
+    }
+
+    boolean expired() {
+        return ticks > limit;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.baton.frontend.routing;
+
+import dev.baton.protocol.DecodeEvent;
+
+/** {@link Admitted} comes first and once. Then each choice has its tokens and one finish, interleaved with the rest. */
+public sealed interface GenerationEvent {
+
+    /** A decode worker has taken the request. An error after this can no longer be an HTTP status. */
+    record Admitted() implements GenerationEvent {}
+
+    /** The next token of a choice. */
+    record Token(int choice, DecodeEvent.Token token) implements GenerationEvent {}
+
+    /** A choice is complete. One that was cancelled has none. */
+    record Finished(int choice, DecodeEvent.FinishReason reason) implements GenerationEvent {}
+}

@@ -1,0 +1,93 @@
+package dev.baton.frontend.routing;
+
+/** Where a prompt is computed, and why. */
+enum PrefillDecision {
+    ALWAYS(true),
+    /** The prefill worker has not reported a speed yet. */
+    UNMEASURED(true),
+    FASTER(true),
+    /** Slower for this request, but computing it on the decode worker would stall others for longer. */
+    PROTECTS_STREAMS(true),
+    /** The measurements say no, but they are old, and only a request can renew them. */
+    PROBE(true),
+
+    NEVER(false),
+    NO_PREFILL_WORKER(false),
+    /** Less than a block is not in the decode worker's cache. */
+    SHORT(false),
+    PREFILL_BUSY(false),
+    SLOW_PREFILL(false),
+    SLOW_LINK(false);
+
+    /** A second of a stalled stream weighs this many seconds of waiting for a first token. */
+    private static final double STALL_WEIGHT = 8;
+    /** Even an idle decode worker would stall the streams that arrive meanwhile. */
+    private static final double ARRIVALS_WEIGHT = 1;
+
+    /**
+     * One worker's prospects for a prompt.
+     *
+     * @param uncachedTokens those not in its cache, the last one included
+     * @param queuedTokens what it must compute first
+     * @param tokensPerSecond 0 when not measured
+     */
+    record Side(int uncachedTokens, int queuedTokens, double tokensPerSecond) {}
+
+    /**
+     * The way between the two workers.
+     *
+     * @param bytesPerSecond 0 when not measured
+     * @param stale nothing has been sent this way for long
+     */
+    record Link(long bytesPerToken, double bytesPerSecond, boolean stale) {}
+
+    private final boolean remote;
+
+    PrefillDecision(boolean remote) {
+        this.remote = remote;
+    }
+
+    boolean remote() {
+        return remote;
+    }
+
+    /**
+     * The choice of {@code remote-prefill=auto}, given that there is a prefill worker.
+     *
+     * @param streams the other requests on the decode worker
+     */
+    static PrefillDecision auto(Side decode, Side prefill, Link link, int streams, int blockTokens) {
+        if (decode.uncachedTokens() < blockTokens) {
+            return SHORT;
+        }
+        if (prefill.tokensPerSecond() <= 0) {
+            return UNMEASURED;
+        }
+        double localSpeed = decode.tokensPerSecond() > 0 ? decode.tokensPerSecond() : prefill.tokensPerSecond();
+        double stall = decode.uncachedTokens() / localSpeed;
+        double local = decode.queuedTokens() / localSpeed + stall;
+
+        double queue = prefill.queuedTokens() / prefill.tokensPerSecond();
+        double compute = prefill.uncachedTokens() / prefill.tokensPerSecond();
+        double transfer = link.bytesPerSecond() > 0
+                ? (double) decode.uncachedTokens() * link.bytesPerToken() / link.bytesPerSecond()
+                : 0;
+        // Blocks travel while the next ones are computed.
+        double work = Math.max(compute, transfer);
+
+        if (queue + work <= local) {
+            return FASTER;
+        }
+        double tolerable = local + stall * (ARRIVALS_WEIGHT + STALL_WEIGHT * streams);
+        if (queue + work <= tolerable) {
+            return PROTECTS_STREAMS;
+        }
+        if (work <= tolerable) {
+            return PREFILL_BUSY;
+        }
+        if (link.stale()) {
+            return PROBE;
+        }
+        return transfer > compute ? SLOW_LINK : SLOW_PREFILL;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.baton.frontend.routing;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has happened to one choice so far. After a resumption, the workers and the transfer are the latest attempt's.
+ *
+ * @param prefillWorker null when no blocks were transferred
+ * @param decodeWorker null until one has admitted the request
+ * @param transport {@code none} when no blocks were transferred
+ * @param decodePromptTokens the prompt tokens that the decode worker computed itself
+ * @param cachedTokens the prompt tokens that no worker computed
+ * @param queue from the start until admission; like the other times, zero until then
+ * @param prefill from admission until the decode worker had the whole prompt, transfer included
+ * @param firstToken from the start until the first token
+ */
+public record Report(
+        @Nullable String prefillWorker,
+        @Nullable String decodeWorker,
+        String transport,
+        int transferredTokens,
+        long transferredBytes,
+        int decodePromptTokens,
+        int attempts,
+        int cachedTokens,
+        Duration queue,
+        Duration prefill,
+        Duration firstToken) {}

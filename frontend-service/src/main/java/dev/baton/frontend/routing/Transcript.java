@@ -1,0 +1,131 @@
+package dev.baton.frontend.routing;
+
+import dev.baton.protocol.DecodeEvent;
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One choice's record: the tokens to resume from, and the facts for its {@link Report} and the metrics. */
+final class Transcript {
+    private static final DecodeEvent.Prefilled NOTHING = new DecodeEvent.Prefilled("none", 0, 0, 0, 0);
+
+    private final GenerationRequest request;
+    private final RoutingMetrics metrics;
+    /** The other choices start late and from the first one's cache, so they would distort the figures of a request. */
+    private final boolean first;
+
+    private int[] output = {};
+    private int outputLength;
+    private boolean endOfGeneration;
+    private long startNanos;
+    private long lastTokenNanos;
+
+    private @Nullable String prefillWorker;
+    private @Nullable String decodeWorker;
+    private DecodeEvent.@Nullable Prefilled prefilled;
+    private int attempts = 1;
+    private int cachedTokens;
+    private Duration queue = Duration.ZERO;
+    private Duration prefill = Duration.ZERO;
+    private Duration firstToken = Duration.ZERO;
+
+    Transcript(GenerationRequest request, RoutingMetrics metrics, boolean first) {
+        this.request = request;
+        this.metrics = metrics;
+        this.first = first;
+    }
+
+    void started(long nanos) {
+        startNanos = nanos;
+    }
+
+    synchronized void retried() {
+        attempts++;
+    }
+
+    synchronized void admitted(String worker) {
+        if (decodeWorker == null) {
+            queue = sinceStart();
+        }
+        decodeWorker = worker;
+    }
+
+    synchronized void prefilled(DecodeEvent.Prefilled event, @Nullable String sender) {
+        if (prefilled == null) {
+            prefill = sinceStart().minus(queue);
+            cachedTokens = Math.min(event.reusedTokens(), request.prompt().length);
+            if (first) {
+                metrics.prefilled(queue, prefill, request.prompt().length, cachedTokens);
+            }
+        }
+        prefilled = event;
+        prefillWorker = event.transferredTokens() > 0 ? sender : null;
+    }
+
+    void add(DecodeEvent.Token token) {
+        long now = System.nanoTime();
+        if (outputLength == 0) {
+            noteFirstToken();
+        } else {
+            metrics.nextToken(now - lastTokenNanos);
+        }
+        metrics.generated();
+        lastTokenNanos = now;
+        if (outputLength == output.length) {
+            output = Arrays.copyOf(output, 2 * outputLength + 16);
+        }
+        output[outputLength++] = token.id();
+        endOfGeneration = token.bytes().length == 0 && !request.sampling().ignoreEos();
+    }
+
+    int length() {
+        return request.prompt().length + outputLength;
+    }
+
+    /** The prompt and the output so far. */
+    Prompt prompt() {
+        int[] tokens = request.prompt();
+        if (outputLength > 0) {
+            tokens = Arrays.copyOf(tokens, length());
+            System.arraycopy(output, 0, tokens, request.prompt().length, outputLength);
+        }
+        return new Prompt(tokens, request.cacheSalt());
+    }
+
+    /** Why no token can follow, if so. A worker may die between the last token and saying that it was the last. */
+    DecodeEvent.@Nullable FinishReason finishReason(int contextLimit) {
+        if (endOfGeneration) {
+            return DecodeEvent.FinishReason.STOP;
+        }
+        boolean full = outputLength >= request.maxTokens() || length() >= contextLimit;
+        return outputLength > 0 && full ? DecodeEvent.FinishReason.LENGTH : null;
+    }
+
+    /** Unlike the rest, for any thread. */
+    synchronized Report report() {
+        DecodeEvent.Prefilled last = prefilled == null ? NOTHING : prefilled;
+        return new Report(
+                prefillWorker,
+                decodeWorker,
+                last.transport(),
+                last.transferredTokens(),
+                last.transferredBytes(),
+                Math.min(last.computedTokens(), request.prompt().length),
+                attempts,
+                cachedTokens,
+                queue,
+                prefill,
+                firstToken);
+    }
+
+    private synchronized void noteFirstToken() {
+        firstToken = sinceStart();
+        if (first) {
+            metrics.firstToken(firstToken);
+        }
+    }
+
+    private Duration sinceStart() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+}

@@ -1,0 +1,26 @@
+spring:
+  application:
+    name: baton-frontend
+  main:
+    banner-mode: "off"
+
+server:
+  address: 127.0.0.1
+  port: 8000
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health,prometheus
+  endpoint:
+    health:
+      probes:
+        enabled: true
+      group:
+        readiness:
+          include: readinessState,workers
+  metrics:
+    enable:
+      # Tagged by worker address, it would grow with every pod that has ever run.
+      http.client.requests: false

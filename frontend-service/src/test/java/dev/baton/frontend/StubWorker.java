@@ -1,0 +1,260 @@
+package dev.baton.frontend;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.protocol.DecodeEvent;
+import dev.baton.protocol.Detokenized;
+import dev.baton.protocol.Fingerprint;
+import dev.baton.protocol.GenerateRequest;
+import dev.baton.protocol.ModelCard;
+import dev.baton.protocol.PrefillEvent;
+import dev.baton.protocol.PrefillRequest;
+import dev.baton.protocol.Resume;
+import dev.baton.protocol.Role;
+import dev.baton.protocol.TokenIds;
+import dev.baton.protocol.TokenizeRequest;
+import dev.baton.protocol.WorkerApi;
+import dev.baton.protocol.WorkerError;
+import dev.baton.protocol.WorkerStatus;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A loopback worker with no model. A test scripts it by assigning its fields, at any time. A token is one byte of
+ * UTF-8, and its id is that byte's value.
+ */
+public final class StubWorker implements AutoCloseable {
+    public static final int BOS = 256;
+    public static final int EOS = 257;
+    public static final int BLOCK_TOKENS = 64;
+    public static final Fingerprint FINGERPRINT = fingerprint("stub-weights", "f16");
+
+    private static final JsonMapper JSON = new JsonMapper();
+
+    /** A call that the worker has had, other than a poll. */
+    public record Call(String path, HttpHeaders headers, Object body) {}
+
+    public final String id;
+    public final List<Call> calls = new CopyOnWriteArrayList<>();
+    public final AtomicInteger polls = new AtomicInteger();
+    public final AtomicInteger openStreams = new AtomicInteger();
+
+    public volatile String incarnation = UUID.randomUUID().toString();
+    public volatile String model = "stub";
+    public volatile Fingerprint fingerprint = FINGERPRINT;
+    public volatile int contextLimit = 8192;
+    public volatile WorkerStatus.State state = WorkerStatus.State.READY;
+    public volatile WorkerStatus.Load load = new WorkerStatus.Load(0, 16_384, 0, 0, 0, 0, 0, Map.of());
+    public volatile ModelCard card = new ModelCard(
+            "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}assistant: ", "<s>", "</s>", 258);
+    public volatile String clusterToken;
+    public volatile HttpHeaders lastPoll;
+    /** Takes connections and answers nothing, like a stopped process. */
+    public volatile boolean frozen;
+
+    public volatile boolean heartbeats = true;
+
+    /** What follows Prefilled. An error in it cuts the stream short. */
+    public volatile Function<GenerateRequest, Flux<DecodeEvent>> answer = says("Hello!");
+    /** The whole stream. By default it admits, awaits blocks if the request wants that, and gives the answer. */
+    public volatile Function<GenerateRequest, Flux<DecodeEvent>> onGenerate =
+            request -> StubTickets.admit(this, request).concatWith(Flux.defer(() -> answer.apply(request)));
+
+    public volatile Function<PrefillRequest, Flux<PrefillEvent>> onPrefill = request -> {
+        StubTickets.deliver(request.ticket());
+        return Flux.just(new PrefillEvent.Done());
+    };
+    /** Gives {@link TokenIds}, or a {@link WorkerError}. */
+    public volatile Function<TokenizeRequest, Object> onTokenize = request -> new TokenIds(IntStream.concat(
+                    request.addBos() ? IntStream.of(BOS) : IntStream.empty(), IntStream.of(ids(request.text())))
+            .toArray());
+
+    private final Role role;
+    private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final DisposableServer server;
+
+    public StubWorker(Role role, String id, int port) {
+        this.role = role;
+        this.id = id;
+        this.server = HttpServer.create()
+                .host("127.0.0.1")
+                .port(port)
+                .doOnChannelInit((observer, channel, address) -> connections.add(channel))
+                .handle((request, response) -> request.receive()
+                        .aggregate()
+                        .asByteArray()
+                        .defaultIfEmpty(new byte[0])
+                        .flatMap(body -> handle(request, body, response)))
+                .bindNow();
+    }
+
+    public static StubWorker decode(String id) {
+        return new StubWorker(Role.DECODE, id, 0);
+    }
+
+    public static StubWorker prefill(String id) {
+        return new StubWorker(Role.PREFILL, id, 0);
+    }
+
+    public static Fingerprint fingerprint(String weights, String kvType) {
+        return new Fingerprint(weights, kvType, false, "default", BLOCK_TOKENS, "stub", WorkerApi.VERSION);
+    }
+
+    /** Answers with this text and an end-of-generation token, minding earlier attempts' output and the token limit. */
+    public static Function<GenerateRequest, Flux<DecodeEvent>> says(String text) {
+        int[] all = IntStream.concat(IntStream.of(ids(text)), IntStream.of(EOS)).toArray();
+        return request -> {
+            int from = request.tokens().length - request.promptLength();
+            int to = Math.min(all.length, request.maxTokens());
+            var reason = to == all.length ? DecodeEvent.FinishReason.STOP : DecodeEvent.FinishReason.LENGTH;
+            return Flux.range(from, to - from)
+                    .<DecodeEvent>map(i -> token(all[i]))
+                    .concatWithValues(new DecodeEvent.Finished(reason));
+        };
+    }
+
+    public static DecodeEvent.Token token(int id) {
+        return new DecodeEvent.Token(id, id == EOS ? new byte[0] : new byte[] {(byte) id}, false, null);
+    }
+
+    public static Flux<DecodeEvent> fails(WorkerError.Code code) {
+        return Flux.just(new DecodeEvent.Failed(new WorkerError(code, "scripted " + code)));
+    }
+
+    public static int[] ids(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return IntStream.range(0, bytes.length).map(i -> bytes[i] & 0xff).toArray();
+    }
+
+    /** Leaves out BOS and EOS. */
+    public static String text(int[] ids) {
+        var bytes = new ByteArrayOutputStream();
+        IntStream.of(ids).filter(id -> id < BOS).forEach(bytes::write);
+        return bytes.toString(UTF_8);
+    }
+
+    public int port() {
+        return server.port();
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + port();
+    }
+
+    /** The bodies of this type that it has had, oldest first. */
+    public <T> List<T> received(Class<T> type) {
+        return calls.stream()
+                .map(Call::body)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
+    }
+
+    public void dropConnections() {
+        connections.close().awaitUninterruptibly();
+    }
+
+    /** Dies at once, like a killed process. */
+    @Override
+    public void close() {
+        server.channel().close().awaitUninterruptibly();
+        dropConnections();
+    }
+
+    private Mono<Void> handle(HttpServerRequest request, byte[] body, HttpServerResponse response) {
+        HttpHeaders headers = request.requestHeaders().copy();
+        String path = request.uri();
+        if (frozen) {
+            return Mono.never();
+        }
+        if (clusterToken != null && !("Bearer " + clusterToken).equals(headers.get("Authorization"))) {
+            return reply(response, new WorkerError(WorkerError.Code.UNAUTHORIZED, "wrong token"));
+        }
+        if (!incarnation.equals(headers.get(WorkerApi.INCARNATION_HEADER, incarnation))) {
+            return reply(response, new WorkerError(WorkerError.Code.RESTARTED, "another incarnation"));
+        }
+        return switch (path) {
+            case WorkerApi.STATUS -> {
+                lastPoll = headers;
+                polls.incrementAndGet();
+                yield reply(response, status());
+            }
+            case WorkerApi.MODEL -> reply(response, card);
+            case WorkerApi.TOKENIZE ->
+                reply(response, onTokenize.apply(note(path, headers, body, TokenizeRequest.class)));
+            case WorkerApi.DETOKENIZE ->
+                reply(
+                        response,
+                        new Detokenized(
+                                text(note(path, headers, body, TokenIds.class).tokens())));
+            case WorkerApi.RESUME -> {
+                StubTickets.resume(note(path, headers, body, Resume.class));
+                yield response.status(204).send();
+            }
+            case WorkerApi.GENERATE ->
+                stream(
+                        response,
+                        onGenerate.apply(note(path, headers, body, GenerateRequest.class)),
+                        new DecodeEvent.Heartbeat());
+            case WorkerApi.PREFILL ->
+                stream(
+                        response,
+                        onPrefill.apply(note(path, headers, body, PrefillRequest.class)),
+                        new PrefillEvent.Heartbeat());
+            default -> response.sendNotFound();
+        };
+    }
+
+    private WorkerStatus status() {
+        return new WorkerStatus(
+                id, incarnation, role, 4242, state, model, fingerprint, List.of("tcp"), contextLimit, 1024, 1024, load);
+    }
+
+    private <T> T note(String path, HttpHeaders headers, byte[] body, Class<T> type) {
+        T value = JSON.readValue(body, type);
+        calls.add(new Call(path, headers, value));
+        return value;
+    }
+
+    private static Mono<Void> reply(HttpServerResponse response, Object body) {
+        return response.status(body instanceof WorkerError error ? error.code().httpStatus() : 200)
+                .header("Content-Type", "application/json")
+                .sendByteArray(Mono.just(JSON.writeValueAsBytes(body)))
+                .then();
+    }
+
+    private <E> Mono<Void> stream(HttpServerResponse response, Flux<E> events, E heartbeat) {
+        Flux<E> beats = Flux.interval(Duration.ofMillis(100))
+                .onBackpressureDrop()
+                .filter(tick -> heartbeats)
+                .map(tick -> heartbeat);
+        // An error waits its turn behind the events before it, and ends the body without its last event.
+        Flux<String> lines = events.onErrorComplete()
+                .publish(shared -> shared.mergeWith(beats.takeUntilOther(shared.then())))
+                .filter(event -> !frozen)
+                .map(event -> JSON.writeValueAsString(event) + "\n");
+        openStreams.incrementAndGet();
+        return response.header("Content-Type", "application/x-ndjson")
+                .sendString(lines)
+                .then()
+                .doFinally(signal -> openStreams.decrementAndGet());
+    }
+}
