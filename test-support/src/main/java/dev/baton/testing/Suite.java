@@ -19,6 +19,7 @@ public final class Suite {
         if (Boolean.getBoolean("baton.test.all")) {
             Assertions.fail("This suite cannot run: " + reason);
         }
+        System.out.println("Skipped: " + reason); // scripts/test.sh sums these up
         Assumptions.abort(reason);
     }
 
