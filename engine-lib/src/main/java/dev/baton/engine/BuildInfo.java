@@ -1,0 +1,33 @@
+package dev.baton.engine;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The llama.cpp in use.
+ *
+ * @param stateFormat equal for two builds only if each can read the other's exported KV
+ * @param kernels the features that its backends were compiled with, such as {@code AVX2}
+ */
+public record BuildInfo(String version, String stateFormat, List<String> kernels, List<String> devices) {
+    /** The names in llama.cpp's "CPU : SSE3 = 1 | AVX = 1 |". */
+    static List<String> kernels(String systemInfo) {
+        return Arrays.stream(systemInfo.split("\\|"))
+                .map(String::strip)
+                .filter(feature -> !feature.isEmpty() && !feature.endsWith("= 0"))
+                .map(feature -> feature.replaceFirst("^CPU : ", "").replaceFirst(" = 1$", ""))
+                .toList();
+    }
+
+    /** A warning and its remedy, if a CPU with these flags could run faster kernels than this build has. */
+    Optional<String> slowKernelWarning(List<String> cpuFlags) {
+        if (!cpuFlags.contains("avx2") || kernels.contains("AVX2")) {
+            return Optional.empty();
+        }
+        return Optional.of("This CPU has AVX2, but this llama.cpp was built without it, so generation on the CPU is"
+                + " several times slower than it could be. Install git, cmake and a C++ compiler, delete "
+                + CacheFolder.path().resolve("llama")
+                + " and run scripts/install-llama.sh; or set LLAMA_HOME to a build of llama.cpp v0.9.0 for this CPU.");
+    }
+}

@@ -1,0 +1,138 @@
+package dev.baton.engine;
+
+import java.util.Arrays;
+
+/**
+ * The softmax of a row of logits, in order of likelihood, without sorting the vocabulary. One pass drops each token
+ * into a narrow bucket by its distance from the best; only a bucket in which a cut or a draw falls is ever sorted.
+ * Weights are relative to the best token's, which is 1. One instance serves all the samplers of a context.
+ */
+final class Ranking {
+    private static final int BUCKETS_PER_NAT = 256;
+
+    /** A token more than 32 nats behind the best has a weight below 1e-13, and is left out. */
+    private static final int BUCKETS = 32 * BUCKETS_PER_NAT;
+
+    /** Math.exp on every logit would cost a tenth of a small model's step. */
+    private static final float[] BUCKET_WEIGHT = new float[BUCKETS];
+
+    static {
+        for (int bucket = 0; bucket < BUCKETS; bucket++) {
+            BUCKET_WEIGHT[bucket] = (float) StrictMath.exp(-bucket / (double) BUCKETS_PER_NAT);
+        }
+    }
+
+    /** The tokens from the best one down to {@code token}, and their total weight. */
+    private record Prefix(int token, double weight) {}
+
+    private final int[] heads = new int[BUCKETS];
+    private final int[] counts = new int[BUCKETS];
+    private final double[] weights = new double[BUCKETS];
+    private final int[] next;
+    private float[] logits = {};
+    private float best;
+    private float scale;
+
+    Ranking(int vocabularySize) {
+        next = new int[vocabularySize];
+    }
+
+    /** The token with the largest logit, or -1 if none is finite. */
+    static int best(float[] logits) {
+        int best = -1;
+        float largest = Float.NEGATIVE_INFINITY;
+        for (int token = 0; token < logits.length; token++) {
+            if (logits[token] > largest) {
+                largest = logits[token];
+                best = token;
+            }
+        }
+        return Float.isFinite(largest) ? best : -1;
+    }
+
+    void rank(float[] row, int bestToken, float temperature) {
+        float top = row[bestToken];
+        float factor = BUCKETS_PER_NAT / temperature;
+        logits = row;
+        best = top;
+        scale = factor;
+        Arrays.fill(counts, 0);
+        Arrays.fill(weights, 0);
+        for (int token = 0; token < row.length; token++) {
+            float distance = (top - row[token]) * factor;
+            if (distance < BUCKETS) {
+                int bucket = (int) distance;
+                weights[bucket] += weight(distance, bucket);
+                counts[bucket]++;
+                next[token] = heads[bucket];
+                heads[bucket] = token;
+            }
+        }
+    }
+
+    /** Within a bucket the exponential is a straight line, to 1 part in 100,000. */
+    private static float weight(float distance, int bucket) {
+        return BUCKET_WEIGHT[bucket] * (1 - (distance - bucket) * (1f / BUCKETS_PER_NAT));
+    }
+
+    double totalWeight() {
+        double total = 0;
+        for (double weight : weights) {
+            total += weight;
+        }
+        return total;
+    }
+
+    /** Cuts by top-k, top-p and min-p in turn, and returns the token at {@code uniform}, in [0, 1), of the rest. */
+    int draw(int topK, float topP, float minP, double uniform) {
+        double kept = topK > 0 ? prefix(topK, Double.MAX_VALUE, 0).weight() : totalWeight();
+        if (topP < 1 || minP > 0) {
+            kept = prefix(topK > 0 ? topK : Integer.MAX_VALUE, kept * topP, minP)
+                    .weight();
+        }
+        return prefix(Integer.MAX_VALUE, kept * uniform, 0).token();
+    }
+
+    /** The best tokens, at least one, until they number maxCount, reach enoughWeight or fall below minWeight. */
+    private Prefix prefix(int maxCount, double enoughWeight, float minWeight) {
+        int count = 0;
+        double total = 0;
+        int last = -1;
+        for (int bucket = 0; bucket < BUCKETS; bucket++) {
+            if (counts[bucket] == 0) {
+                continue;
+            }
+            boolean whole = counts[bucket] < maxCount - count
+                    && total + weights[bucket] < enoughWeight
+                    && weight(bucket + 1f, bucket) >= minWeight;
+            if (whole) {
+                count += counts[bucket];
+                total += weights[bucket];
+                last = heads[bucket];
+                continue;
+            }
+            for (long entry : sorted(bucket)) {
+                float weight = weight(Float.intBitsToFloat((int) (entry >>> 32)), bucket);
+                if (weight < minWeight) {
+                    return new Prefix(last, total);
+                }
+                last = (int) entry;
+                total += weight;
+                if (++count == maxCount || total >= enoughWeight) {
+                    return new Prefix(last, total);
+                }
+            }
+        }
+        return new Prefix(last, total);
+    }
+
+    /** The bucket's tokens, each below the bits of its distance, which sort as the distance does. */
+    private long[] sorted(int bucket) {
+        long[] entries = new long[counts[bucket]];
+        for (int i = 0, token = heads[bucket]; i < entries.length; i++, token = next[token]) {
+            entries[i] = (long) Float.floatToIntBits(Math.abs((best - logits[token]) * scale)) << 32 | token;
+        }
+        Arrays.sort(entries);
+        return entries;
+    }
+}

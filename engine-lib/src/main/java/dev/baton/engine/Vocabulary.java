@@ -1,0 +1,81 @@
+package dev.baton.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.engine.binding.NativeModel;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/** A model's tokens, copied out of native memory. Every method refuses an id that is out of range. */
+public final class Vocabulary {
+    private static final byte[] NOTHING = {};
+
+    private final byte[][] pieces;
+    private final int[] attributes;
+    private final BitSet ends = new BitSet();
+    final int[] endTokens;
+    final int[] suppressedTokens;
+
+    Vocabulary(NativeModel model) {
+        pieces = new byte[model.vocabularySize()][];
+        attributes = new int[pieces.length];
+        for (int token = 0; token < pieces.length; token++) {
+            pieces[token] = model.piece(token);
+            attributes[token] = model.attributes(token);
+            ends.set(token, model.isEndOfGeneration(token));
+        }
+        endTokens = ends.stream().toArray();
+        suppressedTokens =
+                Arrays.stream(model.suppressedTokens()).filter(this::contains).toArray();
+    }
+
+    public int size() {
+        return pieces.length;
+    }
+
+    public boolean contains(int token) {
+        return token >= 0 && token < pieces.length;
+    }
+
+    /** Throws {@link InvalidInputException} at the first id that is not in the vocabulary. */
+    public void requireAll(int[] tokens) {
+        for (int token : tokens) {
+            require(token);
+        }
+    }
+
+    int require(int token) {
+        if (!contains(token)) {
+            throw new InvalidInputException(
+                    "Token id %d is not in the vocabulary, whose ids are 0 to %d".formatted(token, pieces.length - 1));
+        }
+        return token;
+    }
+
+    public boolean isEndOfGeneration(int token) {
+        return ends.get(require(token));
+    }
+
+    public boolean isControl(int token) {
+        return has(token, NativeModel.ATTR_CONTROL | NativeModel.ATTR_UNKNOWN);
+    }
+
+    boolean has(int token, int anyAttribute) {
+        return (attributes[require(token)] & anyAttribute) != 0;
+    }
+
+    /** What the token adds to an answer: nothing for a control token. The array is shared; do not change it. */
+    public byte[] bytes(int token) {
+        return isControl(token) ? NOTHING : pieces[token];
+    }
+
+    /** As {@link #bytes}, but a control token gives its name. This is what a grammar matches. */
+    public byte[] piece(int token) {
+        return pieces[require(token)];
+    }
+
+    /** The {@link #piece} as text. */
+    public String text(int token) {
+        return new String(piece(token), UTF_8);
+    }
+}

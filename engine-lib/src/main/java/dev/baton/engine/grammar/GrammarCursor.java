@@ -1,0 +1,96 @@
+package dev.baton.engine.grammar;
+
+import dev.baton.engine.grammar.Automaton.State;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a grammar, moved a token at a time. A token may end inside a character, but the text must be valid UTF-8.
+ * Any method throws {@link GrammarException} when the grammar gets too ambiguous.
+ */
+public final class GrammarCursor {
+    /** The smallest code point that needs this many continuation bytes. */
+    private static final int[] SMALLEST = {0, 0x80, 0x800, 0x10000};
+
+    /** A state, and the character begun after it: its bits so far, its continuation bytes and how many are missing. */
+    private record Place(State state, int bits, int length, int missing) {}
+
+    private final Automaton automaton;
+    private Place place;
+
+    public GrammarCursor(Grammar grammar) {
+        automaton = new Automaton(grammar);
+        place = new Place(automaton.start(), 0, 0, 0);
+    }
+
+    /** Whether the text may end here. */
+    public boolean isComplete() {
+        return place.missing() == 0 && place.state().isComplete();
+    }
+
+    public boolean permits(int token, byte[] piece) {
+        return after(token, piece) != null;
+    }
+
+    public void accept(int token, byte[] piece) {
+        Place next = after(token, piece);
+        if (next == null) {
+            throw new IllegalArgumentException("The grammar forbids token " + token);
+        }
+        place = new Place(automaton.settle(next.state()), next.bits(), next.length(), next.missing());
+    }
+
+    private @Nullable Place after(int token, byte[] piece) {
+        if (piece.length == 0) {
+            return null;
+        }
+        State state = place.state();
+        boolean mayMatchWhole = state.expectsToken && place.missing() == 0;
+        int bits = place.bits();
+        int length = place.length();
+        int missing = place.missing();
+        for (byte next : piece) {
+            int leadingOnes = Integer.numberOfLeadingZeros(~next << 24 | 0xFF);
+            // llama.cpp reads a piece as a C string, so it would not see what follows a zero.
+            if (next == 0 || leadingOnes > 4 || (leadingOnes == 1) != (missing > 0)) {
+                return null;
+            }
+            if (missing > 0) {
+                bits = bits << 6 | (next & 0x3F);
+                missing--;
+            } else {
+                bits = next & (0x7F >> leadingOnes);
+                length = Math.max(leadingOnes - 1, 0);
+                missing = length;
+            }
+            if (missing == 0) {
+                if (length > 0 && !canBeValid(bits, length, 0)) {
+                    return null;
+                }
+                state = automaton.afterCharacter(state, bits);
+                if (state.isDead() && !mayMatchWhole) {
+                    return null;
+                }
+            }
+        }
+        if (missing > 0) {
+            int first = bits << (6 * missing);
+            boolean viable = canBeValid(bits, length, missing)
+                    && automaton.mayTakeCharacterWithin(
+                            state, Math.max(first, SMALLEST[length]), first + (1 << (6 * missing)) - 1);
+            return viable ? new Place(state, bits, length, missing) : null;
+        }
+        if (place.state().expectsToken) {
+            state = automaton.afterToken(place.state(), token, state);
+        }
+        return state.isDead() ? null : new Place(state, 0, 0, 0);
+    }
+
+    /** False if every way to finish the character is overlong, a surrogate, or beyond Unicode. */
+    private static boolean canBeValid(int bits, int length, int missing) {
+        int first = bits << (6 * missing);
+        int last = first + (1 << (6 * missing)) - 1;
+        return last >= SMALLEST[length]
+                && first <= Character.MAX_CODE_POINT
+                && (first < Character.MIN_SURROGATE || last > Character.MAX_SURROGATE);
+    }
+}

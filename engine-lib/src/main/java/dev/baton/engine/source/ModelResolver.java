@@ -1,0 +1,76 @@
+package dev.baton.engine.source;
+
+import dev.baton.engine.CacheFolder;
+import dev.baton.engine.EngineException;
+import dev.baton.engine.ModelFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Finds, downloads or makes the files of a model. Workers that start together may share the cache. */
+public final class ModelResolver {
+    public static final String DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
+
+    private static final String FORMS =
+            "Give the path of a GGUF file, hf:OWNER/REPO[:FILE], synthetic:tiny or synthetic:135m.";
+
+    /** Raise this when the synthetic models' bytes change, so that no cache keeps the old ones. */
+    private static final int SYNTHETIC_REVISION = 1;
+
+    private final Path cache;
+
+    ModelResolver(Path cache) {
+        this.cache = cache;
+    }
+
+    /** Uses {@link CacheFolder}, {@code HF_ENDPOINT} and {@code HF_TOKEN}, and shows progress on standard error. */
+    public static ModelResolver fromEnvironment() {
+        return new ModelResolver(CacheFolder.path());
+    }
+
+    /**
+     * Returns the model's files, or throws {@link EngineException}.
+     *
+     * @param spec a GGUF path, {@code hf:OWNER/REPO[:FILE]}, {@code synthetic:tiny} or {@code synthetic:135m}
+     */
+    public ModelFiles resolve(String spec) {
+        try {
+            if (spec.startsWith("synthetic:")) {
+                return files(spec, synthetic(spec));
+            }
+            Path file = Path.of(spec).toAbsolutePath();
+            return files(SplitName.stem(String.valueOf(file.getFileName())), file);
+        } catch (IOException e) {
+            throw new EngineException(
+                    "The model %s cannot be prepared: %s.".formatted(spec, e),
+                    "Check that it is readable, and that %s is writable and has room; BATON_CACHE names another folder."
+                            .formatted(cache),
+                    e);
+        }
+    }
+
+    private Path synthetic(String spec) throws IOException {
+        SyntheticModel model = switch (spec) {
+            case "synthetic:tiny" -> SyntheticModel.TINY;
+            case "synthetic:135m" -> SyntheticModel.SMOL_135M;
+            default -> throw new EngineException("There is no model " + spec + ".", FORMS);
+        };
+        return CachedFile.obtain(
+                cache.resolve("models/" + spec.replace(':', '-') + "-r" + SYNTHETIC_REVISION + ".gguf"),
+                partial -> model.write(partial, SyntheticModel.DEFAULT_SEED));
+    }
+
+    private ModelFiles files(String name, Path anyPart) throws IOException {
+        List<Path> parts =
+                SplitName.parts(anyPart.toString()).stream().map(Path::of).toList();
+        for (Path part : parts) {
+            if (!Files.isRegularFile(part)) {
+                throw new EngineException(
+                        "There is no model file " + part + ".",
+                        parts.size() > 1 ? "Put all %d parts in one folder.".formatted(parts.size()) : FORMS);
+            }
+        }
+        return new ModelFiles(name, parts, Digests.ofWeights(parts, cache.resolve("digests")));
+    }
+}

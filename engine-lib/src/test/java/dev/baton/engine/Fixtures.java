@@ -1,0 +1,105 @@
+package dev.baton.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.source.SyntheticModel;
+import dev.baton.testing.Suite;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Small models, shared by the tests of one JVM, and the plain ways to drive them. */
+public final class Fixtures {
+    private static final Map<SyntheticModel, Model> MODELS = new EnumMap<>(SyntheticModel.class);
+
+    private Fixtures() {}
+
+    public static Llama llama() {
+        Suite.require(
+                Llama.isInstalled(),
+                "llama.cpp is not in " + LlamaHome.configured() + "; scripts/test.sh --all installs it");
+        return Llama.load();
+    }
+
+    public static Model open(Path file) {
+        return llama().open(new ModelFiles("test", List.of(file), ""), GpuOptions.ALL_LAYERS);
+    }
+
+    static synchronized Model model(SyntheticModel kind) {
+        llama();
+        return MODELS.computeIfAbsent(kind, unused -> {
+            try {
+                Path file = Files.createTempFile("baton", ".gguf");
+                file.toFile().deleteOnExit();
+                return open(kind.write(file, SyntheticModel.DEFAULT_SEED));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    public static ContextOptions options(int capacity) {
+        return new ContextOptions(1, capacity, 4, 128, KvType.F16, true);
+    }
+
+    static int[] prompt(int length, long seed) {
+        return new Random(seed).ints(length, 5, 512).toArray();
+    }
+
+    /** Appends the tokens in full batches, and returns the row that has the last one's logits. */
+    public static int feed(Context context, int sequence, int... tokens) {
+        var batch = new Batch(context.maxBatch());
+        int start = context.length(sequence);
+        int row = -1;
+        for (int i = 0; i < tokens.length; i++) {
+            boolean last = i == tokens.length - 1;
+            row = batch.add(tokens[i], start + i, sequence, last);
+            if (last || batch.room() == 0) {
+                assertThat(context.decode(batch)).isEqualTo(Context.DecodeResult.OK);
+                batch.clear();
+            }
+        }
+        return row;
+    }
+
+    /** The logits of each of eight greedy steps that follow the token. */
+    static float[][] continuation(Context context, int sequence, int token) {
+        float[][] steps = new float[8][];
+        int next = token;
+        for (int step = 0; step < steps.length; step++) {
+            steps[step] = logits(context, feed(context, sequence, next));
+            next = Ranking.best(steps[step]);
+        }
+        return steps;
+    }
+
+    public static float[] logits(Context context, int row) {
+        return ((LlamaContext) context).logits(row).clone();
+    }
+
+    /** Continues an answer in sequence 0 to its end or to this length, and returns all of it but the end token. */
+    public static int[] generate(
+            Model model, Context context, SamplingOptions options, int[] prompt, int[] generated, int length) {
+        context.remove(0);
+        int[] answer = Arrays.copyOf(generated, length);
+        try (Sampler sampler = context.newSampler(options, prompt, generated)) {
+            int row = feed(context, 0, prompt);
+            for (int i = 0; i < length; i++) {
+                if (i >= generated.length) {
+                    answer[i] = sampler.sample(row).token();
+                }
+                if (model.vocabulary().isEndOfGeneration(answer[i])) {
+                    return Arrays.copyOf(answer, i);
+                }
+                row = feed(context, 0, answer[i]);
+            }
+        }
+        return answer;
+    }
+}
