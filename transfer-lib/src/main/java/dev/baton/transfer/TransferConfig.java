@@ -29,6 +29,7 @@ public final class TransferConfig {
     private final List<String> rdmaDevices;
     private final OptionalInt rdmaDevicePort;
     private final OptionalInt rdmaGidIndex;
+    private final int rdmaQueuePairs;
     private final String token;
     private final String bindAddress;
     private final String advertisedAddress;
@@ -46,8 +47,10 @@ public final class TransferConfig {
         rdmaDevices = split(variable("BATON_TRANSFER_RDMA_DEVICES")
                 .or(() -> variable("MORI_RDMA_DEVICES"))
                 .orElse(""));
-        rdmaDevicePort = byteVariable("BATON_TRANSFER_RDMA_DEVICE_PORT", 1);
-        rdmaGidIndex = byteVariable("BATON_TRANSFER_RDMA_GID_INDEX", 0);
+        rdmaDevicePort = numberVariable("BATON_TRANSFER_RDMA_DEVICE_PORT", 1, 255);
+        rdmaGidIndex = numberVariable("BATON_TRANSFER_RDMA_GID_INDEX", 0, 255);
+        rdmaQueuePairs =
+                numberVariable("BATON_TRANSFER_RDMA_QUEUE_PAIRS", 1, 16).orElse(2);
         token = builder.token;
         bindAddress = builder.bindAddress;
         advertisedAddress = builder.advertisedAddress;
@@ -88,6 +91,11 @@ public final class TransferConfig {
     /** {@code BATON_TRANSFER_RDMA_GID_INDEX}: overrides the choice of GID. */
     public OptionalInt rdmaGidIndex() {
         return rdmaGidIndex;
+    }
+
+    /** {@code BATON_TRANSFER_RDMA_QUEUE_PAIRS}: how many go to each peer from each port. */
+    public int rdmaQueuePairs() {
+        return rdmaQueuePairs;
     }
 
     /** Empty when there is none. */
@@ -175,14 +183,14 @@ public final class TransferConfig {
         });
     }
 
-    private OptionalInt byteVariable(String name, int least) {
+    private OptionalInt numberVariable(String name, int least, int most) {
         String value = variable(name).orElse("");
         if (value.isEmpty()) {
             return OptionalInt.empty();
         }
         int number = value.matches("[0-9]{1,3}") ? Integer.parseInt(value) : -1;
-        if (number < least || number > 255) {
-            throw invalid(name + "=" + value + " is out of range", "Use a number from " + least + " to 255.");
+        if (number < least || number > most) {
+            throw invalid(name + "=" + value + " is out of range", "Use a number from " + least + " to " + most + ".");
         }
         return OptionalInt.of(number);
     }

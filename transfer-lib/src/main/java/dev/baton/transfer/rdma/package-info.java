@@ -1,0 +1,5 @@
+/** The RDMA backend. Internal. */
+@NullMarked
+package dev.baton.transfer.rdma;
+
+import org.jspecify.annotations.NullMarked;
