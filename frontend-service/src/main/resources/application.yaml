@@ -3,6 +3,14 @@ spring:
     name: baton-frontend
   main:
     banner-mode: "off"
+    log-startup-info: false
+  lifecycle:
+    # How long open requests may go on after SIGTERM.
+    timeout-per-shutdown-phase: 25s
+
+logging:
+  level:
+    org.springframework: warn
 
 server:
   address: 127.0.0.1

@@ -1,0 +1,92 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.error.ApiException;
+import dev.baton.frontend.template.ChatTemplate;
+import dev.baton.frontend.template.jinja.TemplateException;
+import dev.baton.protocol.ModelCard;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.stereotype.Component;
+import org.springframework.util.ConcurrentLruCache;
+
+/** Each model's parsed chat template, or the operator's in its place. */
+@Component
+final class ChatTemplates {
+    private static final String SETTING = "baton.api.chat-template";
+    private static final int MAX_CACHED = 32;
+
+    private final ConcurrentLruCache<String, Parsed> bySource = new ConcurrentLruCache<>(MAX_CACHED, Parsed::new);
+    private final @Nullable Parsed override;
+
+    /** A template beside its source. */
+    record Parsed(String source, ChatTemplate template) {
+        Parsed(String source) {
+            this(source, ChatTemplate.parse(source));
+        }
+    }
+
+    ChatTemplates(ApiSettings settings) {
+        String file = settings.chatTemplate();
+        override = file == null || file.isBlank() ? null : load(file);
+    }
+
+    Parsed of(ModelCard card) {
+        if (override != null) {
+            return override;
+        }
+        String source = card.chatTemplate();
+        if (source == null) {
+            throw ApiException.invalid(
+                    "messages",
+                    "needs a chat template, and this model has none. Use /v1/completions, or set " + SETTING);
+        }
+        try {
+            return bySource.get(source);
+        } catch (TemplateException e) {
+            throw refusal(e);
+        }
+    }
+
+    /** A template that fails on one request's data is no fault of the server, and a retry would not help. */
+    static ApiException refusal(TemplateException e) {
+        String message = e.getMessage();
+        return switch (e.kind()) {
+            case SYNTAX ->
+                new ApiException(
+                        500,
+                        "invalid_chat_template",
+                        null,
+                        "The model's chat template cannot be read (" + message + "). Set " + SETTING + ".");
+            case LIMIT -> ApiException.pastLimit("messages", "takes the chat template " + message);
+            case RAISED, INPUT, FAULT ->
+                ApiException.invalid("messages", "cannot be rendered by the chat template: " + message);
+        };
+    }
+
+    private static Parsed load(String file) {
+        String problem;
+        try {
+            String source = Files.readString(Path.of(file));
+            if (!source.isBlank()) {
+                return new Parsed(source.startsWith("\uFEFF") ? source.substring(1) : source);
+            }
+            problem = "The file is empty";
+        } catch (NoSuchFileException | InvalidPathException e) {
+            problem = "There is no such file";
+        } catch (CharacterCodingException e) {
+            problem = "The file is not UTF-8";
+        } catch (IOException e) {
+            problem = "The file cannot be read (" + e + ")";
+        } catch (TemplateException e) {
+            problem = "The file is not a valid template (" + e.getMessage() + ")";
+        }
+        throw new InvalidConfigurationPropertyValueException(
+                SETTING, file, problem + ". Name a Jinja file, or leave the setting out to use the model's template.");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.cluster.ClusterException;
+import dev.baton.frontend.error.Failures;
+import dev.baton.frontend.reply.Answer;
+import dev.baton.frontend.reply.Delta;
+import dev.baton.frontend.reply.Usage;
+import dev.baton.frontend.request.Options;
+import dev.baton.frontend.routing.Generation;
+import dev.baton.frontend.routing.GenerationEvent;
+import dev.baton.frontend.routing.GenerationRequest;
+import dev.baton.frontend.routing.Report;
+import dev.baton.frontend.routing.Router;
+import dev.baton.protocol.DecodeEvent;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.SynchronousSink;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One request as it runs: a generation for each prompt, and an answer for each of their choices. */
+final class Completion {
+    /** A long list of prompts takes its turns here, rather than filling the workers' queues. */
+    private static final int PROMPTS_AT_ONCE = 8;
+
+    private final Plan plan;
+    private final int choicesPerPrompt;
+    private final List<Generation> generations;
+    private final List<Answer> answers;
+    private final long startNanos = System.nanoTime();
+    private volatile boolean admitted;
+
+    /** More of the choice with this index among all of the request's. */
+    record Piece(int choice, Delta delta) {}
+
+    Completion(Plan plan, Router router) {
+        this.plan = plan;
+        Options options = plan.options();
+        choicesPerPrompt = options.choices();
+        generations = plan.prompts().stream()
+                .map(prompt -> router.generate(new GenerationRequest(
+                        plan.model(),
+                        prompt,
+                        plan.maxTokens(prompt),
+                        plan.sampling(),
+                        options.cacheSalt(),
+                        options.remotePrefill(),
+                        plan.requestId(),
+                        choicesPerPrompt)))
+                .toList();
+        answers = Stream.generate(() -> new Answer(options.stops(), plan.sampling()))
+                .limit((long) generations.size() * choicesPerPrompt)
+                .toList();
+    }
+
+    /** Subscribing starts the work, and cancelling stops it. */
+    Flux<Piece> pieces() {
+        Flux<Piece> all = generations.size() == 1
+                ? pieces(0)
+                : Flux.range(0, generations.size()).flatMap(this::pieces, PROMPTS_AT_ONCE);
+        return all.onErrorMap(ClusterException.class, e -> Failures.blame(e, fieldAtFault(e)));
+    }
+
+    /** Whether a worker has taken the request, so that status 200 may be promised. */
+    boolean admitted() {
+        return admitted;
+    }
+
+    Usage usage() {
+        return new Usage(
+                plan.prompts().stream().mapToInt(prompt -> prompt.length).sum(),
+                answers.stream().mapToInt(Answer::tokens).sum(),
+                generations.stream()
+                        .mapToInt(each -> each.report().cachedTokens())
+                        .sum());
+    }
+
+    /** The {@code baton} object of one choice. */
+    JsonNode report(int choice) {
+        Report report = generations.get(choice / choicesPerPrompt).report(choice % choicesPerPrompt);
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("prefill_worker", report.prefillWorker())
+                .put("decode_worker", report.decodeWorker())
+                .put("transport", report.transport())
+                .put("transferred_tokens", report.transferredTokens())
+                .put("transferred_bytes", report.transferredBytes())
+                .put("decode_prompt_tokens", report.decodePromptTokens())
+                .put("attempts", report.attempts());
+        json.putObject("timings")
+                .put("queue_ms", milliseconds(report.queue()))
+                .put("prefill_ms", milliseconds(report.prefill()))
+                .put("first_token_ms", milliseconds(report.firstToken()))
+                .put("total_ms", milliseconds(Duration.ofNanos(System.nanoTime() - startNanos)));
+        return json;
+    }
+
+    private Flux<Piece> pieces(int prompt) {
+        return generations.get(prompt).events().handle((event, sink) -> {
+            if (event instanceof GenerationEvent.Token next) {
+                push(prompt * choicesPerPrompt + next.choice(), next.token(), sink);
+            } else if (event instanceof GenerationEvent.Finished end) {
+                int choice = prompt * choicesPerPrompt + end.choice();
+                sink.next(new Piece(choice, answers.get(choice).finish(end.reason())));
+            } else {
+                admitted = true;
+            }
+        });
+    }
+
+    private void push(int choice, DecodeEvent.Token token, SynchronousSink<Piece> sink) {
+        Delta delta = answers.get(choice).push(token);
+        if (delta.finishReason() != null) {
+            generations.get(choice / choicesPerPrompt).cancel(choice % choicesPerPrompt);
+        }
+        if (!delta.isEmpty()) {
+            sink.next(new Piece(choice, delta));
+        }
+    }
+
+    /** Everything else that a worker checks has been checked here already. */
+    private @Nullable String fieldAtFault(ClusterException failure) {
+        return failure.code().equals("invalid_request") ? plan.grammarParam() : null;
+    }
+
+    private static double milliseconds(Duration time) {
+        return Math.round(time.toNanos() / 1e4) / 100.0;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.cluster.ServedModel;
+import dev.baton.frontend.request.Options;
+import dev.baton.protocol.Sampling;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a completion keeps of its request while it runs.
+ *
+ * @param sampling that of the options, with the grammar
+ * @param grammarParam the field that the grammar came from, to blame when a worker refuses it
+ */
+record Plan(
+        ServedModel model,
+        List<int[]> prompts,
+        Options options,
+        Sampling sampling,
+        @Nullable String grammarParam,
+        String requestId) {
+
+    int maxTokens(int[] prompt) {
+        Options.TokenLimit limit = options.maxTokens();
+        return limit == null ? model.contextLimit() - prompt.length : limit.tokens();
+    }
+
+    /** An estimate of the parts that a client can make large. */
+    long heapBytes() {
+        String grammar = sampling.grammar();
+        return prompts.stream().mapToLong(prompt -> prompt.length).sum() * Integer.BYTES
+                + (grammar == null ? 0L : grammar.length()) * Character.BYTES
+                + (long) options.stops().totalLength() * (Character.BYTES + Integer.BYTES)
+                + sampling.logitBias().size() * 48L;
+    }
+}

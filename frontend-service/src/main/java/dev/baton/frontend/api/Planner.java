@@ -1,0 +1,101 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.cluster.ServedModel;
+import dev.baton.frontend.error.ApiException;
+import dev.baton.frontend.request.CompletionRequest;
+import dev.baton.frontend.request.Constraint;
+import dev.baton.frontend.request.Options;
+import dev.baton.frontend.request.Prompt;
+import dev.baton.protocol.Sampling;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Fits a request to its model, so that whatever can be refused is refused before any prompt starts. */
+@Component
+final class Planner {
+    private static final int TOKENIZED_AT_ONCE = 4;
+
+    private final Prompts prompts;
+
+    Planner(Prompts prompts) {
+        this.prompts = prompts;
+    }
+
+    /** Does its heavy work at once, on the caller's thread. */
+    Mono<Plan> plan(CompletionRequest request, String requestId) {
+        ServedModel model = prompts.model(request.model());
+        Options options = request.options();
+        options.sampling().logitBias().keySet().forEach(id -> Prompts.checkToken(model, "logit_bias", id));
+        Constraint constraint = request.constraint();
+        if (constraint != null && !(constraint instanceof Constraint.Grammar)) {
+            throw ApiException.unsupported(constraint.param(), "is not supported");
+        }
+        if (request.prompts().get(0) instanceof Prompt.Chat chat
+                && !chat.conversation().tools().callable().isEmpty()) {
+            throw ApiException.unsupported("tools", "is not supported");
+        }
+        Sampling sampling =
+                withGrammar(options.sampling(), constraint instanceof Constraint.Grammar raw ? raw.gbnf() : null);
+        String grammarParam = constraint == null ? null : constraint.param();
+        List<Mono<int[]>> tokens = request.prompts().stream()
+                .map(prompt -> prompts.tokens(model, prompt, requestId)
+                        .doOnNext(ids -> checkRoom(model, prompt.param(), ids.length, options)))
+                .toList();
+        return Flux.mergeSequential(tokens, TOKENIZED_AT_ONCE, 1)
+                .collectList()
+                .map(all -> new Plan(model, all, options, sampling, grammarParam, requestId));
+    }
+
+    private static void checkRoom(ServedModel model, String param, int promptTokens, Options options) {
+        if (promptTokens == 0) {
+            throw ApiException.invalid(param, "is empty");
+        }
+        int room = model.contextLimit() - promptTokens;
+        Options.TokenLimit limit = options.maxTokens();
+        int minTokens = options.sampling().minTokens();
+        if (room < 1) {
+            throw tooLong(model, param, "the prompt has " + promptTokens + ", which leaves none for an answer");
+        } else if (limit != null && limit.tokens() > room) {
+            throw noRoom(model, promptTokens, limit);
+        } else if (minTokens > room) {
+            throw noRoom(model, promptTokens, new Options.TokenLimit("min_tokens", minTokens));
+        }
+    }
+
+    private static ApiException noRoom(ServedModel model, int promptTokens, Options.TokenLimit asked) {
+        return tooLong(
+                model,
+                asked.param(),
+                "the prompt has %d, so %s can be at most %d, not %d"
+                        .formatted(promptTokens, asked.param(), model.contextLimit() - promptTokens, asked.tokens()));
+    }
+
+    /** Libraries look for the words "maximum context length" to tell this refusal from others. */
+    private static ApiException tooLong(ServedModel model, String param, String detail) {
+        return new ApiException(
+                400,
+                "context_length_exceeded",
+                param,
+                "This model's maximum context length is " + model.contextLimit() + " tokens, and " + detail + ".");
+    }
+
+    private static Sampling withGrammar(Sampling free, @Nullable String grammar) {
+        return new Sampling(
+                free.temperature(),
+                free.topK(),
+                free.topP(),
+                free.minP(),
+                free.seed(),
+                free.presencePenalty(),
+                free.frequencyPenalty(),
+                free.repetitionPenalty(),
+                free.logitBias(),
+                free.minTokens(),
+                free.ignoreEos(),
+                grammar,
+                free.topLogprobs());
+    }
+}

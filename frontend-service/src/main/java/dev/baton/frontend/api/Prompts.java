@@ -1,0 +1,96 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.cluster.Cluster;
+import dev.baton.frontend.cluster.ClusterException;
+import dev.baton.frontend.cluster.ServedModel;
+import dev.baton.frontend.error.ApiException;
+import dev.baton.frontend.error.Failures;
+import dev.baton.frontend.request.Conversation;
+import dev.baton.frontend.request.Limits;
+import dev.baton.frontend.request.Prompt;
+import dev.baton.frontend.request.Toolbox;
+import dev.baton.frontend.routing.Tokenizer;
+import dev.baton.frontend.template.ChatInput;
+import dev.baton.frontend.template.RenderedPrompt;
+import dev.baton.frontend.template.jinja.TemplateException;
+import dev.baton.protocol.TokenizeRequest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+
+/** Turns what a client sent into a model's token ids. */
+@Component
+final class Prompts {
+    private final Cluster cluster;
+    private final Tokenizer tokenizer;
+    private final ChatTemplates templates;
+
+    Prompts(Cluster cluster, Tokenizer tokenizer, ChatTemplates templates) {
+        this.cluster = cluster;
+        this.tokenizer = tokenizer;
+        this.templates = templates;
+    }
+
+    ServedModel model(@Nullable String name) {
+        try {
+            return cluster.model(name);
+        } catch (ClusterException e) {
+            throw Failures.blame(e, "model");
+        }
+    }
+
+    /** Renders a chat at once, on the caller's thread. */
+    Mono<int[]> tokens(ServedModel model, Prompt prompt, String requestId) {
+        if (prompt instanceof Prompt.Tokens given) {
+            for (int id : given.ids()) {
+                checkToken(model, given.param(), id);
+            }
+            return Mono.just(given.ids());
+        }
+        TokenizeRequest text = prompt instanceof Prompt.Text raw
+                ? new TokenizeRequest(raw.text(), List.of(), raw.addBos())
+                : render(model, ((Prompt.Chat) prompt).conversation());
+        return tokenize(model, text, prompt.param(), requestId);
+    }
+
+    static void checkToken(ServedModel model, String param, int id) {
+        int size = model.card().vocabularySize();
+        if (id >= size) {
+            throw ApiException.invalid(param, "has the token id " + id + ", and the model's ids end at " + (size - 1));
+        }
+    }
+
+    private Mono<int[]> tokenize(ServedModel model, TokenizeRequest request, String param, String requestId) {
+        long limit = (long) model.contextLimit() * Limits.CHARACTERS_PER_TOKEN;
+        if (request.text().length() > limit) {
+            throw ApiException.about(
+                    param,
+                    "context_length_exceeded",
+                    "has %d characters, and the limit is %d for this model's maximum context length of %d tokens"
+                            .formatted(request.text().length(), limit, model.contextLimit()));
+        }
+        return tokenizer
+                .tokenize(model, request, requestId)
+                .onErrorMap(ClusterException.class, e -> Failures.blame(e, param));
+    }
+
+    private TokenizeRequest render(ServedModel model, Conversation chat) {
+        var input = new ChatInput(
+                chat.messages(),
+                chat.tools().offered().stream().map(Toolbox.Tool::definition).toList(),
+                model.card().bosToken(),
+                model.card().eosToken(),
+                chat.addGenerationPrompt(),
+                chat.templateArguments());
+        try {
+            RenderedPrompt rendered = templates.of(model.card()).template().render(input);
+            List<TokenizeRequest.Span> literal = rendered.requestSpans().stream()
+                    .map(span -> new TokenizeRequest.Span(span.start(), span.end()))
+                    .toList();
+            return new TokenizeRequest(rendered.text(), literal, true);
+        } catch (TemplateException e) {
+            throw ChatTemplates.refusal(e);
+        }
+    }
+}

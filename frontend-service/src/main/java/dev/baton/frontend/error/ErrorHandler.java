@@ -1,0 +1,32 @@
+package dev.baton.frontend.error;
+
+import org.springframework.boot.webflux.error.ErrorWebExceptionHandler;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.stereotype.Component;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.netty.channel.AbortedException;
+
+/** Answers every failure, of any route or filter, in OpenAI's shape. */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE)
+final class ErrorHandler implements ErrorWebExceptionHandler {
+    @Override
+    public Mono<Void> handle(ServerWebExchange exchange, Throwable failure) {
+        ServerHttpResponse response = exchange.getResponse();
+        if (failure instanceof AbortedException) {
+            // The client has left.
+            return Mono.empty();
+        }
+        if (response.isCommitted()) {
+            return Mono.error(failure);
+        }
+        ApiException refusal = Failures.explain(failure, exchange);
+        response.setStatusCode(HttpStatusCode.valueOf(refusal.status()));
+        response.getHeaders().putAll(refusal.headers());
+        return JsonResponse.send(response, ErrorReply.of(refusal));
+    }
+}

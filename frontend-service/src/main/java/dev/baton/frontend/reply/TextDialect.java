@@ -1,0 +1,67 @@
+package dev.baton.frontend.reply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+
+/** The choices of {@code /v1/completions}. */
+final class TextDialect implements Dialect {
+    private static final HexFormat ESCAPED_BYTES = HexFormat.of().withPrefix("\\x");
+
+    @Override
+    public String idPrefix() {
+        return "cmpl-";
+    }
+
+    @Override
+    public String objectName(boolean streamed) {
+        return "text_completion";
+    }
+
+    @Override
+    public void write(JsonGenerator json, Delta delta, Part part) {
+        json.writeStringProperty("text", delta.content()).writeName("logprobs");
+        List<Delta.Score> scores = delta.scores();
+        if (scores == null) {
+            json.writeNull();
+            return;
+        }
+        json.writeStartObject();
+        column(json, "tokens", scores, score -> json.writeString(label(score.bytes())));
+        column(
+                json,
+                "token_logprobs",
+                scores,
+                score -> json.writeNumber(Delta.Score.finite(score.logprobs().logprob())));
+        column(json, "top_logprobs", scores, score -> writeLikeliest(json, score));
+        column(json, "text_offset", scores, score -> json.writeNumber(score.offset()));
+        json.writeEndObject();
+    }
+
+    private static void column(JsonGenerator json, String name, List<Delta.Score> scores, Consumer<Delta.Score> cell) {
+        json.writeArrayPropertyStart(name);
+        scores.forEach(cell);
+        json.writeEndArray();
+    }
+
+    /** The chosen token is always among them, as with OpenAI. */
+    private static void writeLikeliest(JsonGenerator json, Delta.Score score) {
+        var byLabel = new LinkedHashMap<String, Float>();
+        score.logprobs().top().forEach(other -> byLabel.putIfAbsent(label(other.bytes()), other.logprob()));
+        byLabel.putIfAbsent(label(score.bytes()), score.logprobs().logprob());
+        json.writeStartObject();
+        byLabel.forEach((label, logprob) -> json.writeNumberProperty(label, Delta.Score.finite(logprob)));
+        json.writeEndObject();
+    }
+
+    /** Labels are keys here, so tokens that hold part of a character must not all become U+FFFD. */
+    private static String label(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return Arrays.equals(text.getBytes(UTF_8), bytes) ? text : "bytes:" + ESCAPED_BYTES.formatHex(bytes);
+    }
+}

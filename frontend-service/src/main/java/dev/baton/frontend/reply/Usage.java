@@ -1,0 +1,8 @@
+package dev.baton.frontend.reply;
+
+/**
+ * A request's token counts. A prompt counts once, however many choices share it.
+ *
+ * @param cachedTokens those of the prompt that no worker computed
+ */
+public record Usage(int promptTokens, int completionTokens, int cachedTokens) {}

@@ -1,0 +1,65 @@
+package dev.baton.frontend.request;
+
+import dev.baton.frontend.error.ApiException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A checked request for a chat or a text completion.
+ *
+ * @param model null for the only one that is served
+ */
+public record CompletionRequest(
+        @Nullable String model,
+        List<Prompt> prompts,
+        @Nullable Constraint constraint,
+        Options options) {
+
+    /** The body of {@code /v1/chat/completions}. */
+    public static CompletionRequest chat(Field body) {
+        var prompt = new Prompt.Chat(Conversation.read(body));
+        boolean logprobs = body.get("logprobs").flag(false);
+        int top = body.get("top_logprobs").integer(0, Limits.TOP_LOGPROBS, 0);
+        if (top > 0 && !logprobs) {
+            throw ApiException.invalid("top_logprobs", "needs logprobs to be true");
+        }
+        return read(body, List.of(prompt), logprobs ? top : null);
+    }
+
+    /** The body of {@code /v1/completions}. */
+    public static CompletionRequest text(Field body) {
+        Field logprobs = body.get("logprobs");
+        boolean addBos = body.get("add_special_tokens").flag(true);
+        return read(
+                body,
+                prompts(body.get("prompt")).stream()
+                        .map(prompt -> prompt(prompt, addBos))
+                        .toList(),
+                logprobs.present() ? logprobs.integer(0, Limits.TOP_LOGPROBS) : null);
+    }
+
+    private static CompletionRequest read(Field body, List<Prompt> prompts, @Nullable Integer topLogprobs) {
+        Options options = Options.read(body, topLogprobs);
+        int choices = prompts.size() * options.choices();
+        if (choices > Limits.CHOICES) {
+            throw ApiException.pastLimit("n", "makes " + choices + " choices, and the limit is " + Limits.CHOICES);
+        }
+        return new CompletionRequest(body.get("model").optionalString(), prompts, Constraint.read(body), options);
+    }
+
+    private static List<Field> prompts(Field prompt) {
+        JsonNode first = prompt.node().path(0);
+        return first.isString() || first.isArray() ? prompt.items(Limits.CHOICES) : List.of(prompt);
+    }
+
+    private static Prompt prompt(Field prompt, boolean addBos) {
+        if (prompt.node().isString()) {
+            return new Prompt.Text(prompt.path(), prompt.string(), addBos);
+        }
+        if (!prompt.node().isArray()) {
+            throw prompt.wrongType("text, token ids, or a list of either");
+        }
+        return new Prompt.Tokens(prompt.path(), prompt.tokenIds());
+    }
+}

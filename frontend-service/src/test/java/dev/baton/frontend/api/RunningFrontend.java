@@ -1,0 +1,153 @@
+package dev.baton.frontend.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.frontend.FrontendApplication;
+import dev.baton.frontend.StubWorker;
+import dev.baton.protocol.GenerateRequest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The real frontend on a loopback port, over two stub workers. Its client asks for h2c, as the JDK's does by default. */
+final class RunningFrontend implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final String CHAT = "/v1/chat/completions";
+    static final String TEXT = "/v1/completions";
+
+    private static RunningFrontend shared;
+
+    final StubWorker prefill = StubWorker.prefill("prefill-0");
+    final StubWorker decode = StubWorker.decode("decode-0");
+    final HttpClient client = HttpClient.newHttpClient();
+    final ConfigurableApplicationContext context;
+    final int port;
+
+    RunningFrontend(String... settings) {
+        var arguments = new ArrayList<>(List.of(settings));
+        arguments.add("--server.port=0");
+        arguments.add("--baton.api.keep-alive=50ms");
+        arguments.add("--baton.routing.resume-timeout=0s");
+        arguments.add("--baton.discovery.min-workers=2");
+        arguments.add("--baton.discovery.urls=" + prefill.url() + "," + decode.url());
+        context = SpringApplication.run(FrontendApplication.class, arguments.toArray(String[]::new));
+        port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+        await().atMost(PATIENCE).until(() -> send(request("/health")).statusCode() == 200);
+    }
+
+    /** One for all tests with default settings, since starting takes seconds. Its workers are as new. */
+    static synchronized RunningFrontend shared() {
+        if (shared == null) {
+            shared = new RunningFrontend();
+        }
+        shared.decode.answer = StubWorker.says("Hello!");
+        shared.decode.calls.clear();
+        shared.prefill.calls.clear();
+        return shared;
+    }
+
+    /** A chat of one message, with these further fields. */
+    static String chat(String fields) {
+        return "{\"messages\": [{\"role\": \"user\", \"content\": \"Hi\"}]" + (fields.isEmpty() ? "" : ", ") + fields
+                + "}";
+    }
+
+    static JsonNode json(String text) {
+        return JsonMapper.shared().readTree(text);
+    }
+
+    /** The events of a stream, whose framing must be exact. */
+    static List<JsonNode> events(String stream) {
+        assertThat(stream).endsWith("\n\ndata: [DONE]\n\n");
+        List<String> frames = List.of(stream.split("\n\n"));
+        assertThat(frames).allMatch(frame -> frame.startsWith("data: ") || frame.equals(": keep-alive"));
+        return frames.stream()
+                .filter(frame -> frame.startsWith("data: {"))
+                .map(frame -> json(frame.substring("data: ".length())))
+                .toList();
+    }
+
+    /** What each event has at this JSON pointer, where it has anything. */
+    static List<String> each(List<JsonNode> events, String pointer) {
+        return events.stream()
+                .map(event -> event.at(pointer))
+                .filter(value -> !value.isMissingNode() && !value.isNull())
+                .map(JsonNode::asString)
+                .toList();
+    }
+
+    /** Checks status and shape, and gives the error object. */
+    static JsonNode error(HttpResponse<String> response, int status, String param) {
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
+        assertThat(response.headers().firstValue("Content-Type")).hasValue("application/json");
+        assertThat(response.headers().firstValue("X-Request-ID")).isPresent();
+        JsonNode error = json(response.body()).path("error");
+        assertThat(error.propertyNames()).containsExactly("message", "type", "param", "code");
+        assertThat(error.path("param").stringValue(null)).isEqualTo(param);
+        return error;
+    }
+
+    HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .timeout(PATIENCE);
+    }
+
+    HttpRequest.Builder request(String path, String body) {
+        return request(path).POST(HttpRequest.BodyPublishers.ofString(body));
+    }
+
+    HttpResponse<String> send(HttpRequest.Builder request) {
+        try {
+            return client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    HttpResponse<String> post(String path, String body) {
+        return send(request(path, body));
+    }
+
+    JsonNode reply(String path, String body) {
+        return json(succeed(path, body));
+    }
+
+    List<JsonNode> stream(String path, String body) {
+        return events(succeed(path, body));
+    }
+
+    GenerateRequest lastGenerate() {
+        List<GenerateRequest> all = decode.received(GenerateRequest.class);
+        return all.get(all.size() - 1);
+    }
+
+    void awaitOpenStreams(int count) {
+        await().atMost(PATIENCE).until(() -> decode.openStreams.get() == count);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+        prefill.close();
+        decode.close();
+    }
+
+    private String succeed(String path, String body) {
+        HttpResponse<String> response = post(path, body);
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+        return response.body();
+    }
+}
