@@ -1,0 +1,115 @@
+package dev.baton.transfer.shm;
+
+import dev.baton.transfer.TransferException;
+import dev.baton.transfer.TransferException.Kind;
+import dev.baton.transfer.binding.HostMemory;
+import dev.baton.transfer.lifetime.Threads;
+import dev.baton.transfer.spi.Allocation;
+import dev.baton.transfer.spi.Attachment;
+import dev.baton.transfer.spi.Link;
+import dev.baton.transfer.spi.Memory;
+import dev.baton.transfer.spi.Operation;
+import dev.baton.transfer.spi.Operation.Direction;
+import dev.baton.transfer.spi.Operation.Range;
+import java.lang.invoke.VarHandle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Copies on a thread of its own, so that posting never waits. */
+final class ShmLink implements Link {
+    private record Copy(Operation operation, CompletableFuture<Void> done) {}
+
+    private record Mapped(Allocation mapping) implements Attachment {
+        @Override
+        public void close() {
+            mapping.close();
+        }
+    }
+
+    private final Path folder;
+    private final BlockingQueue<Copy> waiting = new LinkedBlockingQueue<>();
+    private final Thread copier = Threads.create("shm-copy", this::copyLoop);
+    private boolean closed;
+
+    ShmLink(Path folder) {
+        this.folder = folder;
+    }
+
+    @Override
+    public byte[] offer() {
+        return new byte[0];
+    }
+
+    /** The engine's probe write follows, and really opens one of the peer's segments. */
+    @Override
+    public void establish(byte[] answer) {
+        copier.start();
+    }
+
+    @Override
+    public Attachment attach(Memory remote, byte[] key) {
+        return new Mapped(Segment.open(folder, remote.size(), key));
+    }
+
+    @Override
+    public synchronized CompletableFuture<Void> post(Operation operation) {
+        if (closed) {
+            return CompletableFuture.failedFuture(closedError());
+        }
+        var copy = new Copy(operation, new CompletableFuture<>());
+        waiting.add(copy);
+        return copy.done();
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        copier.interrupt();
+        Threads.join(copier);
+        for (Copy copy = waiting.poll(); copy != null; copy = waiting.poll()) {
+            copy.done().completeExceptionally(closedError());
+        }
+    }
+
+    private void copyLoop() {
+        try {
+            while (true) {
+                Copy copy = waiting.take();
+                copy(copy.operation());
+                VarHandle.fullFence();
+                copy.done().complete(null);
+            }
+        } catch (InterruptedException e) {
+            // Only close interrupts, and it fails what is left.
+        }
+    }
+
+    private static void copy(Operation operation) {
+        long local = operation.local().address();
+        long remote = ((Mapped) operation.attachment()).mapping().address();
+        List<Range> ranges = operation.ranges();
+        for (int next = 0; next < ranges.size(); ) {
+            Range first = ranges.get(next++);
+            long length = first.length();
+            while (next < ranges.size()
+                    && ranges.get(next).localOffset() == first.localOffset() + length
+                    && ranges.get(next).remoteOffset() == first.remoteOffset() + length) {
+                length += ranges.get(next++).length();
+            }
+            if (operation.direction() == Direction.WRITE) {
+                HostMemory.copy(local + first.localOffset(), remote + first.remoteOffset(), length);
+            } else {
+                HostMemory.copy(remote + first.remoteOffset(), local + first.localOffset(), length);
+            }
+        }
+    }
+
+    private static TransferException closedError() {
+        return new TransferException(Kind.CLOSED, "The shared-memory link is closed");
+    }
+}

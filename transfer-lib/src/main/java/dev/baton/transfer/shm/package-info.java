@@ -1,0 +1,5 @@
+/** The shared-memory backend. Internal. */
+@NullMarked
+package dev.baton.transfer.shm;
+
+import org.jspecify.annotations.NullMarked;
