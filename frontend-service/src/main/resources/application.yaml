@@ -16,6 +16,13 @@ server:
   address: 127.0.0.1
   port: 8000
 
+logging:
+  # Log lines name the request id instead.
+  expect-correlation-id: false
+  level:
+    # It prints a stack trace for each broken stream, which routing logs in one line.
+    reactor.netty.http.client.HttpClientConnect: error
+
 management:
   endpoints:
     web:
@@ -32,3 +39,6 @@ management:
     enable:
       # Tagged by worker address, it would grow with every pod that has ever run.
       http.client.requests: false
+  tracing:
+    sampling:
+      probability: 1.0

@@ -169,7 +169,7 @@ public final class StubWorker implements AutoCloseable {
     }
 
     public void dropConnections() {
-        connections.close().awaitUninterruptibly();
+        connections.close();
     }
 
     /** Dies at once, like a killed process. */

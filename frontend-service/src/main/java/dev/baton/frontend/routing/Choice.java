@@ -22,6 +22,8 @@ final class Choice implements Handover.Listener {
     private static final Logger log = LoggerFactory.getLogger(Choice.class);
     /** In a row, with no token in between. */
     static final int MAX_SETBACKS = 8;
+    /** More, since each one means that an older request is getting on. */
+    private static final int MAX_SET_ASIDES = 64;
     /** Long enough for a poll to clear a suspected worker, short enough for a quick 503. */
     private static final Duration ADMISSION_WAIT = Duration.ofMillis(1500);
 
@@ -247,12 +249,15 @@ final class Choice implements Handover.Listener {
             refusal = ClusterException.tooLong(fault.getMessage());
         }
         // An admitted request outwaits an overload, for as long as it would wait for a worker to appear.
-        boolean counts = setback != Setback.OVERLOADED || !listener.committed();
-        if (counts && ++setbacks >= MAX_SETBACKS) {
+        if (setback != Setback.OVERLOADED || !listener.committed()) {
+            setbacks++;
+            resumeWait.reset();
+        }
+        if (setbacks >= (setback == Setback.SET_ASIDE ? MAX_SET_ASIDES : MAX_SETBACKS)) {
             listener.failed(Objects.requireNonNullElseGet(
                     refusal,
                     () -> ClusterException.failed(
-                            MAX_SETBACKS + " attempts in a row failed, the last with: " + fault.getMessage())));
+                            setbacks + " attempts in a row failed, the last with: " + fault.getMessage())));
             return;
         }
         if (admitted) {

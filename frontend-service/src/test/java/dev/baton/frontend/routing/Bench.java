@@ -1,0 +1,153 @@
+package dev.baton.frontend.routing;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.frontend.StubWorker;
+import dev.baton.frontend.cluster.Cluster;
+import dev.baton.frontend.cluster.ClusterException;
+import dev.baton.frontend.cluster.ClusterSettings;
+import dev.baton.frontend.cluster.Worker;
+import dev.baton.protocol.Sampling;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.boot.availability.ApplicationAvailabilityBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
+
+/** Stub workers and the routing beans, with no web server. Every test ends with nothing open or claimed. */
+final class Bench implements AfterEachCallback {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Sampling SAMPLING = new Sampling(1, 0, 1, 0, 7, 0, 0, 1, Map.of(), 0, false, null, null);
+    static final String SHORT = "Hi";
+    static final String LONG = "0123456789".repeat(100);
+    static final String QUICK_SILENCE = "routing.silence-timeout=2s";
+
+    final MeterRegistry meters = new SimpleMeterRegistry();
+    private final List<StubWorker> workers = new ArrayList<>();
+    private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+
+    @EnableConfigurationProperties({ClusterSettings.class, RoutingSettings.class})
+    static final class Settings {}
+
+    StubWorker decode(String id) {
+        return add(StubWorker.decode(id));
+    }
+
+    StubWorker prefill(String id) {
+        return add(StubWorker.prefill(id));
+    }
+
+    StubWorker add(StubWorker worker) {
+        workers.add(worker);
+        return worker;
+    }
+
+    /** Each setting is {@code name=value}, under {@code baton.}. Returns once all workers are ready. */
+    void start(String... settings) {
+        Map<String, Object> values = new HashMap<>();
+        values.put(
+                "baton.discovery.urls",
+                String.join(",", workers.stream().map(StubWorker::url).toList()));
+        values.put("baton.discovery.interval", "50ms");
+        values.put("baton.routing.silence-timeout", "30s");
+        for (String setting : settings) {
+            values.put("baton." + setting.split("=")[0], setting.split("=")[1]);
+        }
+        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", values));
+        context.registerBean(MeterRegistry.class, () -> meters);
+        context.registerBean(ObservationRegistry.class, () -> ObservationRegistry.NOOP);
+        context.register(Settings.class, ApplicationAvailabilityBean.class);
+        context.scan(Cluster.class.getPackageName(), Router.class.getPackageName());
+        context.refresh();
+        until(() -> cluster().ready().size() == workers.size());
+    }
+
+    Cluster cluster() {
+        return context.getBean(Cluster.class);
+    }
+
+    Tokenizer tokenizer() {
+        return context.getBean(Tokenizer.class);
+    }
+
+    Generation generate(GenerationRequest request) {
+        return context.getBean(Router.class).generate(request);
+    }
+
+    Generation generate(String prompt) {
+        return generate(prompt, 1000, 1, null);
+    }
+
+    Generation generate(String prompt, int maxTokens, int choices, RemotePrefill mode) {
+        return generate(new GenerationRequest(
+                cluster().model(null), StubWorker.ids(prompt), maxTokens, SAMPLING, null, mode, "request-1", choices));
+    }
+
+    /** Runs it to its end. */
+    Report serve(String prompt) {
+        Generation generation = generate(prompt);
+        events(generation);
+        return generation.report();
+    }
+
+    double count(String name, String... tags) {
+        return meters.get(name).tags(tags).counters().stream()
+                .mapToDouble(Counter::count)
+                .sum();
+    }
+
+    /** Waits until the frontend has seen what the test last changed on this worker. */
+    static void polled(StubWorker worker) {
+        int before = worker.polls.get();
+        until(() -> worker.polls.get() >= before + 2);
+    }
+
+    static List<GenerationEvent> events(Generation generation) {
+        return generation.events().collectList().block(PATIENCE);
+    }
+
+    static ClusterException failure(Generation generation) {
+        return catchThrowableOfType(ClusterException.class, () -> events(generation));
+    }
+
+    static String text(List<GenerationEvent> events, int choice) {
+        return StubWorker.text(events.stream()
+                .filter(event -> event instanceof GenerationEvent.Token token && token.choice() == choice)
+                .mapToInt(event -> ((GenerationEvent.Token) event).token().id())
+                .toArray());
+    }
+
+    static void until(Callable<Boolean> condition) {
+        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(condition);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext test) {
+        try {
+            until(() -> meters.get("baton.open.requests").gauge().value() == 0);
+            until(() -> workers.stream().allMatch(worker -> worker.openStreams.get() == 0));
+            until(() -> cluster().ready().stream().allMatch(Bench::unclaimed));
+        } finally {
+            context.close();
+            workers.forEach(StubWorker::close);
+        }
+    }
+
+    private static boolean unclaimed(Worker worker) {
+        var load = worker.status().load();
+        return worker.requests() == load.running() + load.waiting()
+                && worker.pendingPromptTokens() == load.pendingPromptTokens();
+    }
+}
