@@ -8,10 +8,6 @@ spring:
     # How long open requests may go on after SIGTERM.
     timeout-per-shutdown-phase: 25s
 
-logging:
-  level:
-    org.springframework: warn
-
 server:
   address: 127.0.0.1
   port: 8000
@@ -20,6 +16,7 @@ logging:
   # Log lines name the request id instead.
   expect-correlation-id: false
   level:
+    org.springframework: warn
     # It prints a stack trace for each broken stream, which routing logs in one line.
     reactor.netty.http.client.HttpClientConnect: error
 
