@@ -1,6 +1,6 @@
 package dev.baton.engine;
 
-import dev.baton.engine.binding.NativeBuild;
+import dev.baton.engine.binding.Libc;
 import dev.baton.engine.binding.NativeContext;
 import dev.baton.engine.binding.NativeLog;
 import dev.baton.engine.binding.NativeModel;
@@ -50,7 +50,7 @@ final class LlamaContext implements Context {
         ranking = new Ranking(vocabulary.size());
 
         // MKL would otherwise take every core, whatever the context is told.
-        NativeBuild.setDefaultEnvironment("MKL_NUM_THREADS", Integer.toString(options.threads()));
+        Libc.setDefaultEnvironment("MKL_NUM_THREADS", Integer.toString(options.threads()));
         // llama.cpp reserves a batch row for each sequence, and clamps the batch to the capacity.
         context = model.newContext(
                         Math.max(options.kvCapacity(), MIN_CAPACITY),

@@ -4,7 +4,6 @@ import com.sun.jna.Function;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -20,7 +19,7 @@ public final class NativeBuild {
     /** Throws {@link UnsatisfiedLinkError} if the file cannot be loaded, or is a build that Baton does not know. */
     public NativeBuild(Path file) {
         // Otherwise a failed assertion attaches a debugger to the JVM.
-        setDefaultEnvironment("GGML_NO_BACKTRACE", "1");
+        Libc.setDefaultEnvironment("GGML_NO_BACKTRACE", "1");
         library = NativeLibrary.getInstance(file.toString());
         Native.register(LlamaApi.class, library);
         Native.register(GgmlApi.class, library);
@@ -36,12 +35,6 @@ public final class NativeBuild {
             throw new UnsatisfiedLinkError("no ggml backend lies beside it");
         }
         LlamaApi.llama_backend_init();
-    }
-
-    /** Sets a variable that native code reads, unless the user has. */
-    public static void setDefaultEnvironment(String name, String value) {
-        NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("setenv").invokeInt(new Object[] {name, value, 0
-        });
     }
 
     /** The release whose structs this build has. */

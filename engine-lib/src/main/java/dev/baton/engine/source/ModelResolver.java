@@ -3,10 +3,15 @@ package dev.baton.engine.source;
 import dev.baton.engine.CacheFolder;
 import dev.baton.engine.EngineException;
 import dev.baton.engine.ModelFiles;
+import dev.baton.engine.binding.Libc;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds, downloads or makes the files of a model. Workers that start together may share the cache. */
 public final class ModelResolver {
@@ -15,18 +20,25 @@ public final class ModelResolver {
     private static final String FORMS =
             "Give the path of a GGUF file, hf:OWNER/REPO[:FILE], synthetic:tiny or synthetic:135m.";
 
+    private static final Pattern HUB_SPEC = Pattern.compile("hf:(\\w[\\w.-]*/\\w[\\w.-]*)(?::(.+))?");
+
     /** Raise this when the synthetic models' bytes change, so that no cache keeps the old ones. */
     private static final int SYNTHETIC_REVISION = 1;
 
     private final Path cache;
+    private final Map<String, String> environment;
+    private final ProgressBar progress;
 
-    ModelResolver(Path cache) {
+    ModelResolver(Path cache, Map<String, String> environment, ProgressBar progress) {
         this.cache = cache;
+        this.environment = environment;
+        this.progress = progress;
     }
 
     /** Uses {@link CacheFolder}, {@code HF_ENDPOINT} and {@code HF_TOKEN}, and shows progress on standard error. */
     public static ModelResolver fromEnvironment() {
-        return new ModelResolver(CacheFolder.path());
+        return new ModelResolver(
+                CacheFolder.path(), System.getenv(), new ProgressBar(System.err, Libc.errorsGoToTerminal()));
     }
 
     /**
@@ -39,15 +51,29 @@ public final class ModelResolver {
             if (spec.startsWith("synthetic:")) {
                 return files(spec, synthetic(spec));
             }
+            if (spec.startsWith("hf:")) {
+                return fromHub(spec);
+            }
             Path file = Path.of(spec).toAbsolutePath();
             return files(SplitName.stem(String.valueOf(file.getFileName())), file);
-        } catch (IOException e) {
+        } catch (IOException | InvalidPathException e) {
             throw new EngineException(
                     "The model %s cannot be prepared: %s.".formatted(spec, e),
                     "Check that it is readable, and that %s is writable and has room; BATON_CACHE names another folder."
                             .formatted(cache),
                     e);
         }
+    }
+
+    private ModelFiles fromHub(String spec) throws IOException {
+        Matcher parts = HUB_SPEC.matcher(spec);
+        if (!parts.matches()) {
+            throw new EngineException(spec + " does not name a repository.", FORMS);
+        }
+        String repository = parts.group(1);
+        var hub = new HubRepository(repository, new HubHttp(environment), progress);
+        Path folder = cache.resolve("models").resolve(repository);
+        return files(repository, new HubModel(hub, folder).obtain(parts.group(2) == null ? "" : parts.group(2)));
     }
 
     private Path synthetic(String spec) throws IOException {
