@@ -1,6 +1,7 @@
 package dev.baton.transfer.engine;
 
 import dev.baton.transfer.Transport;
+import dev.baton.transfer.rdma.RdmaBackend;
 import dev.baton.transfer.shm.ShmBackend;
 import dev.baton.transfer.spi.BackendFactory;
 import dev.baton.transfer.tcp.TcpBackend;
@@ -15,6 +16,7 @@ final class BackendRegistry {
         var factories = new EnumMap<Transport, BackendFactory>(Transport.class);
         factories.put(Transport.SHM, ShmBackend::open);
 
+        factories.put(Transport.RDMA, RdmaBackend::open);
         factories.put(Transport.TCP, TcpBackend::new);
         return factories;
     }

@@ -209,7 +209,7 @@ final class PeerLink {
                 return null;
             }
             TransferException cause = explain(error);
-            if (cause.kind() != Kind.OUT_OF_BOUNDS) {
+            if (cause.kind() != Kind.OUT_OF_BOUNDS && cause.kind() != Kind.EXHAUSTED) {
                 onFailure.accept(this, cause);
             }
             throw cause;

@@ -1,5 +1,6 @@
 package dev.baton.transfer.rdma;
 
+import dev.baton.transfer.lifetime.Threads;
 import dev.baton.transfer.rdma.binding.Sleeper;
 import java.util.BitSet;
 import java.util.List;
@@ -15,14 +16,13 @@ final class CompletionThread implements AutoCloseable {
     private final List<Nic> nics;
     private final Sleeper sleeper;
     private final Map<Long, Runnable> watchers = new ConcurrentHashMap<>();
-    private final Thread thread = new Thread(this::run, "baton-rdma");
+    private final Thread thread = Threads.create("rdma", this::run);
 
     CompletionThread(List<Nic> nics) {
         this.nics = nics;
         sleeper = new Sleeper(nics.stream()
                 .flatMap(nic -> nic.verbs.eventDescriptors(nic.context, nic.channel).stream())
                 .toList());
-        thread.setDaemon(true);
         thread.start();
     }
 
@@ -38,19 +38,8 @@ final class CompletionThread implements AutoCloseable {
     @Override
     public void close() {
         sleeper.stop();
-        // Even when interrupted: the devices are closed next, and the thread must not outlive them.
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
+        Threads.join(thread);
         sleeper.close();
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     /** One event for each device in a round, so that a busy device cannot starve the others. */

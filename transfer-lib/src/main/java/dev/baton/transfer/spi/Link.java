@@ -20,9 +20,10 @@ public interface Link extends AutoCloseable {
      * checked every range and keeps both regions alive until the future completes. Operations may finish in any order.
      *
      * <p>The future succeeds when a write's bytes are in the peer's memory, or a read's in ours. It fails only once the
-     * backend has stopped touching the local memory. Any failure but {@code OUT_OF_BOUNDS} ends the link. It may be
-     * completed on any thread, with none of the backend's locks held; what the engine chains to it does not block. A
-     * backend needs no timer: the engine closes a link that stands still or whose peer is lost.
+     * backend has stopped touching the local memory. {@code OUT_OF_BOUNDS} and {@code EXHAUSTED} refuse one operation;
+     * any other failure ends the link. It may be completed on any thread, with none of the backend's locks held; what
+     * the engine chains to it does not block. A backend needs no timer: the engine closes a link that stands still or
+     * whose peer is lost.
      */
     CompletableFuture<Void> post(Operation operation);
 

@@ -1,9 +1,9 @@
 package dev.baton.transfer.rdma;
 
+import static dev.baton.transfer.contract.Waits.eventually;
 import static dev.baton.transfer.rdma.Rig.failureOf;
 import static dev.baton.transfer.spi.Operation.Direction.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.baton.transfer.TransferException;
 import dev.baton.transfer.TransferException.Kind;
@@ -51,7 +51,7 @@ class DevicesInGuest {
     void aPortThatIsDownIsNamedAndWorksOnceItIsUp() throws Exception {
         Backend early = rig.open(real, "DEVICES=rxe1");
         try (var unplugged = Guest.unplug()) {
-            await().atMost(Guest.PATIENCE).until(() -> !Guest.isActive(1));
+            eventually().until(() -> !Guest.isActive(1));
             TransferException failure = failureOf(() -> rig.open(real, "DEVICES=rxe1"));
             assertThat(failure.kind()).isEqualTo(Kind.UNAVAILABLE);
             assertThat(failure).hasMessageContainingAll("rxe1 port 1 is down", "Bring the link up");

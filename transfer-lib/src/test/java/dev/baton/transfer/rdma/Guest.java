@@ -1,20 +1,17 @@
 package dev.baton.transfer.rdma;
 
+import static dev.baton.transfer.contract.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 
 /**
  * The machine of {@code scripts/lab/soft-roce-vm.sh}. Classes whose names end in {@code InGuest} run only there, started
  * by {@code SoftRoceIT} in system-tests.
  */
 final class Guest {
-    static final Duration PATIENCE = Duration.ofMinutes(2);
-
     private Guest() {}
 
     /** Pulls the cable between the two devices, and plugs it in again on closing. */
@@ -22,16 +19,17 @@ final class Guest {
         run("ip", "link", "set", "veth1", "down");
         return () -> {
             run("ip", "link", "set", "veth1", "up");
-            await().atMost(PATIENCE).ignoreExceptions().until(() -> isUp(0) && isUp(1));
+            eventually().ignoreExceptions().until(() -> isUp(0) && isUp(1));
         };
     }
 
     /** Refuses to change any machine but the guest. */
-    static void run(String... command) throws Exception {
+    static String run(String... command) throws Exception {
         assertThat(Files.readString(Path.of("/proc/cmdline"))).contains("baton.guest");
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();
+        return output;
     }
 
     static boolean isActive(int device) throws Exception {

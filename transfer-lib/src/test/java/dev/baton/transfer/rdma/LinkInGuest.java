@@ -1,11 +1,11 @@
 package dev.baton.transfer.rdma;
 
+import static dev.baton.transfer.contract.Waits.eventually;
 import static dev.baton.transfer.rdma.Rig.failureOf;
 import static dev.baton.transfer.spi.Operation.Direction.READ;
 import static dev.baton.transfer.spi.Operation.Direction.WRITE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.baton.transfer.TransferException;
 import dev.baton.transfer.TransferException.Kind;
@@ -140,7 +140,7 @@ class LinkInGuest {
         rig.copy(rig.join(rig.open(real), rig.open(real)), WRITE, 8, 100);
         var previous = new AtomicLong();
 
-        await().atMost(Guest.PATIENCE).during(Duration.ofSeconds(1)).until(() -> {
+        eventually().during(Duration.ofSeconds(1)).until(() -> {
             long used = Thread.getAllStackTraces().keySet().stream()
                     .filter(thread -> thread.getName().equals("baton-rdma"))
                     .mapToLong(thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()))

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.transfer.TransferException;
 import dev.baton.transfer.TransferException.Kind;
+import dev.baton.transfer.contract.Waits;
 import dev.baton.transfer.rdma.Rig.Joined;
 import dev.baton.transfer.rdma.binding.NativeVerbs;
 import dev.baton.transfer.spi.Backend;
@@ -30,9 +31,9 @@ class ReadBudgetInGuest {
         QueuePair first = rig.own(QueuePair.target(rail));
         QueuePair second = rig.own(QueuePair.target(rail));
 
-        first.connect(second.endpoint(0, 16), 16, 16, Guest.PATIENCE);
+        first.connect(second.endpoint(0, 16), 16, 16, Waits.CEILING);
 
-        assertThatThrownBy(() -> second.connect(first.endpoint(0, 16), 16, 16, Guest.PATIENCE))
+        assertThatThrownBy(() -> second.connect(first.endpoint(0, 16), 16, 16, Waits.CEILING))
                 .hasMessageContaining("RTR");
     }
 

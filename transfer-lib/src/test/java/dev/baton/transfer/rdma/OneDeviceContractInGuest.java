@@ -1,0 +1,17 @@
+package dev.baton.transfer.rdma;
+
+import dev.baton.transfer.Transport;
+import dev.baton.transfer.contract.TransferContract;
+import java.util.Map;
+
+class OneDeviceContractInGuest extends TransferContract {
+    @Override
+    protected Transport transport() {
+        return Transport.RDMA;
+    }
+
+    @Override
+    protected Map<String, String> environment() {
+        return Map.of("MORI_RDMA_DEVICES", "rxe0");
+    }
+}
