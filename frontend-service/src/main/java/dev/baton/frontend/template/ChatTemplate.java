@@ -55,6 +55,11 @@ public final class ChatTemplate {
         return new ChatTemplate(source, clock);
     }
 
+    /** The text that a template gets for a message's content, which may be a string, a list of text parts, or null. */
+    public static String textOf(@Nullable Object content) {
+        return MessageStyle.text(PlainData.of(content));
+    }
+
     /** Whether tool definitions reach the prompt. */
     public boolean showsTools() {
         return showsTools;

@@ -74,7 +74,7 @@ record MessageStyle(boolean knowsDeveloper, boolean textArguments, boolean short
         return message;
     }
 
-    private static String text(@Nullable Object content) {
+    static String text(@Nullable Object content) {
         if (content == null || content instanceof String) {
             return Objects.toString(content, "");
         } else if (content instanceof List<?> parts) {

@@ -1,0 +1,148 @@
+package dev.baton.frontend.grammar;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Subschemas that all apply to one value, with references followed and one branch of each union chosen. */
+record Shape(List<JsonNode> parts) {
+    static final List<String> TYPES = List.of("object", "array", "string", "number", "integer", "boolean", "null");
+
+    /** The values of a keyword, in those parts that have it. */
+    List<JsonNode> all(String keyword) {
+        return parts.stream()
+                .filter(part -> part.hasNonNull(keyword))
+                .map(part -> part.get(keyword))
+                .toList();
+    }
+
+    /** The types that every part allows. Where numbers are allowed, so are integers. */
+    Set<String> types() {
+        var types = new LinkedHashSet<>(TYPES);
+        for (JsonNode part : parts) {
+            if (part.isBoolean() && !part.asBoolean()) {
+                return Set.of();
+            } else if (part.hasNonNull("type")) {
+                JsonNode type = part.get("type");
+                Set<String> allowed = (type.isArray() ? type.valueStream() : Stream.of(type))
+                        .map(JsonNode::asString)
+                        .collect(Collectors.toSet());
+                boolean nullable = part.path("nullable").asBoolean(false);
+                types.removeIf(name -> !allowed.contains(name)
+                        && !(name.equals("integer") && allowed.contains("number"))
+                        && !(name.equals("null") && nullable));
+            }
+        }
+        return types;
+    }
+
+    /** A schema that lists properties or items without a type allows any scalar, but its author means a container. */
+    Set<String> typesToWrite() {
+        Set<String> types = types();
+        if (types.isEmpty() || !all("type").isEmpty()) {
+            return types;
+        } else if (!names().isEmpty()) {
+            return Set.of("object");
+        }
+        return all("items").isEmpty() && all("prefixItems").isEmpty() ? types : Set.of("array");
+    }
+
+    /** Each {@code enum}, and each {@code const} as a list of one. */
+    List<List<JsonNode>> enumerations() {
+        var lists = new ArrayList<List<JsonNode>>();
+        parts.stream().filter(part -> part.has("const")).forEach(part -> lists.add(List.of(part.get("const"))));
+        all("enum").forEach(values -> lists.add(values.valueStream().toList()));
+        return lists;
+    }
+
+    int atLeast(String keyword) {
+        return counts(keyword).max().orElse(0);
+    }
+
+    int atMost(String keyword) {
+        return counts(keyword).min().orElse(Grammar.UNBOUNDED);
+    }
+
+    private IntStream counts(String keyword) {
+        return all(keyword).stream().mapToInt(count -> count.canConvertToInt() ? count.intValue() : Grammar.UNBOUNDED);
+    }
+
+    NumberRange range() {
+        var bounds = new ArrayList<NumberRange.Bound>();
+        for (JsonNode part : parts) {
+            addBounds(bounds, part.path("minimum"), part.path("exclusiveMinimum"), true);
+            addBounds(bounds, part.path("maximum"), part.path("exclusiveMaximum"), false);
+        }
+        return new NumberRange(bounds);
+    }
+
+    /** In draft 4 and OpenAPI 3.0, the exclusive keyword is a flag on the other. */
+    private static void addBounds(List<NumberRange.Bound> bounds, JsonNode plain, JsonNode exclusive, boolean lower) {
+        if (plain.isNumber()) {
+            bounds.add(
+                    new NumberRange.Bound(plain.decimalValue(), lower, exclusive.isBoolean() && exclusive.asBoolean()));
+        }
+        if (exclusive.isNumber()) {
+            bounds.add(new NumberRange.Bound(exclusive.decimalValue(), lower, true));
+        }
+    }
+
+    Set<String> required() {
+        var names = new LinkedHashSet<String>();
+        all("required").forEach(list -> list.forEach(name -> names.add(name.asString())));
+        return names;
+    }
+
+    /** The properties that the schema names, in its order. */
+    Set<String> names() {
+        var names = new LinkedHashSet<String>();
+        all("properties").forEach(properties -> names.addAll(properties.propertyNames()));
+        names.addAll(required());
+        return names;
+    }
+
+    /** Whether a model may make up properties. Where some are listed it may not, unless the schema says so outright. */
+    boolean isOpen() {
+        List<JsonNode> additional = all("additionalProperties");
+        return additional.isEmpty()
+                ? all("properties").isEmpty()
+                : additional.stream().noneMatch(schema -> schema.isBoolean() && !schema.asBoolean());
+    }
+
+    /** The subschemas that apply to one property. */
+    List<JsonNode> property(String name) {
+        return present(part -> part.path("properties").has(name)
+                ? part.get("properties").get(name)
+                : part.path("additionalProperties"));
+    }
+
+    /** The number of leading items that have subschemas of their own. */
+    int prefixLength() {
+        return parts.stream().mapToInt(part -> prefix(part).size()).max().orElse(0);
+    }
+
+    /** The subschemas that apply to one item. */
+    List<JsonNode> item(int index) {
+        return present(part -> index < prefix(part).size()
+                ? prefix(part).get(index)
+                : part.path(part.path("items").isArray() ? "additionalItems" : "items"));
+    }
+
+    /** Before draft 2020-12, a tuple was written as a list under {@code items}. */
+    private static JsonNode prefix(JsonNode part) {
+        return part.path(part.path("items").isArray() ? "items" : "prefixItems");
+    }
+
+    private List<JsonNode> present(UnaryOperator<JsonNode> child) {
+        return parts.stream()
+                .map(child)
+                .filter(schema -> schema.isObject() || schema.isBoolean())
+                .toList();
+    }
+}

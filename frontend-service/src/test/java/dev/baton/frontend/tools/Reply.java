@@ -1,0 +1,48 @@
+package dev.baton.frontend.tools;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.frontend.grammar.Thinking;
+import dev.baton.frontend.grammar.Validator;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a client has once it has joined all deltas. Each call is its name followed by its arguments. */
+record Reply(String reasoning, String content, List<String> calls) {
+    static final List<Tool> TOOLS = Stream.of("""
+            {"function": {"name": "f", "strict": true, "parameters": {"type": "object", "required": ["s"], "properties": {
+              "s": {"type": "string"}, "n": {"type": "integer", "minimum": 1}, "e": {"enum": ["a", "1"], "type": "string"},
+              "o": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "l": {"type": "array", "items": {"$ref": "#/$defs/B"}}},
+              "$defs": {"B": {"type": "boolean"}}}}}""", "{\"function\": {\"name\": \"f.now\"}}")
+            .map(Validator.JSON::readTree)
+            .map(Tool::of)
+            .toList();
+
+    static Reply parse(Thinking thinking, ToolFormat format, List<String> chunks) {
+        var parser = new ReplyParser(thinking, format, TOOLS);
+        var deltas = new ArrayList<Delta>();
+        chunks.forEach(chunk -> deltas.addAll(parser.accept(chunk)));
+        deltas.addAll(parser.finish());
+        var reasoning = new StringBuilder();
+        var content = new StringBuilder();
+        var calls = new ArrayList<String>();
+        var ids = new HashSet<String>();
+        for (Delta delta : deltas) {
+            if (delta instanceof Delta.Reasoning piece) {
+                reasoning.append(piece.text());
+            } else if (delta instanceof Delta.Content piece) {
+                content.append(piece.text());
+            } else if (delta instanceof Delta.CallStart start) {
+                assertThat(start.index()).isEqualTo(calls.size());
+                assertThat(ids.add(start.id())).isTrue();
+                calls.add(start.name());
+            } else if (delta instanceof Delta.CallArguments piece) {
+                calls.set(piece.index(), calls.get(piece.index()) + piece.fragment());
+            }
+        }
+        assertThat(parser.calls()).isEqualTo(calls.size());
+        return new Reply(reasoning.toString(), content.toString(), calls);
+    }
+}
