@@ -1,0 +1,18 @@
+package dev.baton.decode.schedule;
+
+import dev.baton.protocol.DecodeEvent;
+
+/** Chooses one request's tokens from the logits of the batch that just ran. */
+public interface TokenSource extends AutoCloseable {
+    /**
+     * Samples from a row of the batch.
+     *
+     * @throws dev.baton.worker.stream.Refusal when the request's own constraints leave no token
+     */
+    DecodeEvent.Token next(int batchRow);
+
+    boolean endsGeneration(int token);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.decode.schedule;
+
+import org.jspecify.annotations.NullMarked;

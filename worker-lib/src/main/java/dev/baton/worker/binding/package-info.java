@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.binding;
+
+import org.jspecify.annotations.NullMarked;

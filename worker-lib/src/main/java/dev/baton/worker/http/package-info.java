@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package dev.baton.worker.kv;
+
+import dev.baton.engine.Batch;
+import dev.baton.engine.Context;
+import dev.baton.protocol.BlockHash;
+import dev.baton.protocol.TokenChain;
+
+/** The KV state of one request's tokens, filled from position 0 by the cache, by blocks or by computing. */
+public final class KvSequence {
+    private final KvStore store;
+    private final Context context;
+    private final KvLedger.Room room;
+    private final TokenChain chain;
+    private final int blockTokens;
+
+    private int filled;
+    private int cachedUpTo;
+
+    KvSequence(KvStore store, KvLedger.Room room, TokenChain chain) {
+        this.store = store;
+        this.context = store.context();
+        this.room = room;
+        this.chain = chain;
+        this.blockTokens = chain.blockTokens();
+    }
+
+    /** The positions before this one are present. */
+    public int filled() {
+        return filled;
+    }
+
+    /** How many positions are absent before the last token, which only the worker that samples may evaluate. */
+    public int missing() {
+        return chain.length() - 1 - filled;
+    }
+
+    public KvLedger.Room room() {
+        return room;
+    }
+
+    /** Where the handed-over block that starts at {@code from} ends. */
+    public int blockEnd(int from) {
+        int last = chain.length() - 1;
+        return store.wholeState() ? last : Math.min(from + blockTokens, last);
+    }
+
+    /** Takes the next block from the cache; false when the cache lacks it or no full block is missing. */
+    public boolean restoreBlock() {
+        if (missing() < blockTokens) {
+            return false;
+        }
+        BlockCache.Entry entry = store.cache().get(chain.hashUpTo(filled + blockTokens));
+        return entry != null && importBlock(entry.address(), entry.size());
+    }
+
+    /** Takes in the block that starts at {@link #filled()}; false, with nothing changed, when llama.cpp refuses it. */
+    public boolean importBlock(long address, long size) {
+        int end = blockEnd(filled);
+        Context.ImportResult result = store.wholeState()
+                ? context.importState(room.sequence(), end, address, size)
+                : context.importBlock(room.sequence(), filled, end, address, size);
+        boolean imported = result == Context.ImportResult.OK;
+        if (imported) {
+            filled = end;
+        }
+        return imported;
+    }
+
+    /** Bytes enough to export the block that starts at {@code from}. */
+    public long blockRoom(int from) {
+        return context.exportBytes(blockEnd(from) - from);
+    }
+
+    /** Writes that block into {@link #blockRoom} bytes, and returns how many it used. */
+    public long exportBlock(int from, long address) {
+        return store.wholeState()
+                ? context.exportState(room.sequence(), address, blockRoom(from))
+                : context.exportBlock(room.sequence(), from, blockEnd(from), address, blockRoom(from));
+    }
+
+    /** Adds the next tokens to a batch and counts them as present: if the batch fails, close this sequence. */
+    public void addTo(Batch batch, int count) {
+        for (int end = filled + count; filled < end; filled++) {
+            batch.add(chain.token(filled), filled, room.sequence(), filled == chain.length() - 1);
+        }
+    }
+
+    /** Copies the blocks that have become full into the cache. */
+    public void cacheFullBlocks() {
+        BlockCache cache = store.cache();
+        for (; cachedUpTo + blockTokens <= filled; cachedUpTo += blockTokens) {
+            int from = cachedUpTo;
+            int to = from + blockTokens;
+            BlockHash hash = chain.hashUpTo(to);
+            // A sequence longer than the cache would push out its own start, without which the rest is useless.
+            if (to / blockTokens <= cache.capacity() && cache.get(hash) == null) {
+                cache.put(hash, address -> context.exportBlock(room.sequence(), from, to, address, cache.blockBytes()));
+            }
+        }
+    }
+
+    /** Frees the KV room. */
+    public void close() {
+        // Backwards, so that the cache gives up the end of this sequence before its start.
+        for (int end = cachedUpTo; end > 0; end -= blockTokens) {
+            store.cache().get(chain.hashUpTo(end));
+        }
+        context.remove(room.sequence());
+        room.release();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.kv;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.loop;
+
+import org.jspecify.annotations.NullMarked;

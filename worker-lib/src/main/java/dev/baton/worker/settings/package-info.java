@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.settings;
+
+import org.jspecify.annotations.NullMarked;

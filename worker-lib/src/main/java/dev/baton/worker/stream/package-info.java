@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.worker.stream;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,173 @@
+package dev.baton.worker.fake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.Batch;
+import dev.baton.engine.Context;
+import dev.baton.engine.Sampler;
+import dev.baton.engine.SamplingOptions;
+import dev.baton.protocol.Fingerprint;
+import dev.baton.worker.kv.BlockCache;
+import dev.baton.worker.kv.BlockMemory;
+import dev.baton.worker.kv.KvLedger;
+import dev.baton.worker.kv.KvStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A context whose KV state is the tokens themselves, with the memory that it exports to. Like llama.cpp, it imports any
+ * block of the right length without looking inside.
+ */
+public final class FakeContext implements Context, BlockMemory {
+    public static final int BLOCK = 8;
+    public static final Fingerprint FINGERPRINT = new Fingerprint("fake", "f16", true, "", BLOCK, "fake", 1);
+
+    private final int capacity;
+    private final List<List<Integer>> sequences = new ArrayList<>();
+    private final Map<Long, List<Integer>> memory = new HashMap<>();
+    private final Map<Integer, Integer> logits = new HashMap<>();
+    private final List<Integer> batchSizes = new ArrayList<>();
+    private long nextAddress = 1;
+
+    public FakeContext(int capacity, int maxSequences) {
+        this.capacity = capacity;
+        while (sequences.size() < maxSequences) {
+            sequences.add(new ArrayList<>());
+        }
+    }
+
+    public KvStore store(int cacheBlocks, boolean wholeState) {
+        return new KvStore(
+                this,
+                new KvLedger(capacity, sequences.size()),
+                new BlockCache(this, wholeState ? 0 : cacheBlocks * exportBytes(BLOCK), exportBytes(BLOCK)),
+                wholeState);
+    }
+
+    /** The "model": the token that follows depends on every one before. */
+    public static int tokenAfter(List<Integer> tokens) {
+        return Math.floorMod(tokens.hashCode(), 1009);
+    }
+
+    public int tokenAt(int batchRow) {
+        return logits.get(batchRow);
+    }
+
+    public int positionsHeld() {
+        return sequences.stream().mapToInt(List::size).sum();
+    }
+
+    public List<Integer> batchSizes() {
+        return batchSizes;
+    }
+
+    public int allocations() {
+        return memory.size();
+    }
+
+    public List<Integer> read(long address) {
+        return memory.get(address);
+    }
+
+    public long write(long address, List<Integer> state) {
+        assertThat(memory.put(address, List.copyOf(state))).isNotNull();
+        return exportBytes(state.size());
+    }
+
+    @Override
+    public long allocate(long bytes) {
+        memory.put(nextAddress, List.of());
+        return nextAddress++;
+    }
+
+    @Override
+    public void free(long address) {
+        assertThat(memory.remove(address)).isNotNull();
+    }
+
+    @Override
+    public DecodeResult decode(Batch batch) {
+        logits.clear();
+        batchSizes.add(batch.size());
+        for (int row = 0; row < batch.size(); row++) {
+            List<Integer> sequence = sequences.get(batch.sequence(row));
+            assertThat(batch.position(row)).isEqualTo(sequence.size());
+            sequence.add(batch.token(row));
+            if (batch.wantsLogits(row)) {
+                logits.put(row, tokenAfter(sequence));
+            }
+        }
+        return positionsHeld() > capacity ? DecodeResult.KV_FULL : DecodeResult.OK;
+    }
+
+    @Override
+    public long exportBlock(int sequence, int from, int to, long address, long size) {
+        assertThat(size).isGreaterThanOrEqualTo(exportBytes(to - from));
+        return write(address, sequences.get(sequence).subList(from, to));
+    }
+
+    @Override
+    public ImportResult importBlock(int sequence, int from, int to, long address, long size) {
+        assertThat(from).isEqualTo(length(sequence));
+        if (read(address).size() != to - from) {
+            return ImportResult.REJECTED;
+        }
+        sequences.get(sequence).addAll(read(address));
+        return ImportResult.OK;
+    }
+
+    @Override
+    public long exportState(int sequence, long address, long size) {
+        return exportBlock(sequence, 0, length(sequence), address, size);
+    }
+
+    @Override
+    public ImportResult importState(int sequence, int tokens, long address, long size) {
+        return importBlock(sequence, 0, tokens, address, size);
+    }
+
+    @Override
+    public void remove(int sequence) {
+        sequences.get(sequence).clear();
+    }
+
+    @Override
+    public int length(int sequence) {
+        return sequences.get(sequence).size();
+    }
+
+    @Override
+    public int kvCapacity() {
+        return capacity;
+    }
+
+    @Override
+    public int maxSequences() {
+        return sequences.size();
+    }
+
+    @Override
+    public int maxBatch() {
+        return 512;
+    }
+
+    @Override
+    public long kvBytesPerToken() {
+        return 100;
+    }
+
+    @Override
+    public long exportBytes(int tokens) {
+        return tokens * kvBytesPerToken();
+    }
+
+    @Override
+    public Sampler newSampler(SamplingOptions options, int[] prompt, int[] generated) {
+        throw new UnsupportedOperationException("Schedulers are handed their samplers");
+    }
+
+    @Override
+    public void close() {}
+}
