@@ -1,0 +1,86 @@
+package dev.baton.system;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.baton.testing.Suite;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .importPaths(Stream.of(
+                            "transfer-lib",
+                            "engine-lib",
+                            "protocol-lib",
+                            "worker-lib",
+                            "prefill-service",
+                            "decode-service",
+                            "frontend-service")
+                    .map(module -> Suite.projectRoot().resolve(module + "/target/classes"))
+                    .toList());
+
+    @Test
+    void modulesDependOnlyAsDrawn() {
+        var modules = layeredArchitecture().consideringOnlyDependenciesInLayers();
+        for (String name : new String[] {"transfer", "engine", "protocol", "worker", "prefill", "decode", "frontend"}) {
+            modules = modules.layer(name).definedBy("dev.baton." + name + "..");
+        }
+        modules.whereLayer("transfer")
+                .mayNotAccessAnyLayer()
+                .whereLayer("engine")
+                .mayNotAccessAnyLayer()
+                .whereLayer("protocol")
+                .mayNotAccessAnyLayer()
+                .whereLayer("worker")
+                .mayOnlyAccessLayers("transfer", "engine", "protocol")
+                .whereLayer("prefill")
+                .mayOnlyAccessLayers("worker", "transfer", "engine", "protocol")
+                .whereLayer("decode")
+                .mayOnlyAccessLayers("worker", "transfer", "engine", "protocol")
+                .whereLayer("frontend")
+                .mayOnlyAccessLayers("protocol")
+                .check(MAIN);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.baton.(**)").should().beFreeOfCycles().check(MAIN);
+    }
+
+    @Test
+    void jnaStaysInsideBindingPackages() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..binding..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("com.sun.jna..")
+                .check(MAIN);
+    }
+
+    @Test
+    void theLibrariesNeedNoSpring() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.baton.transfer..", "dev.baton.engine..", "dev.baton.protocol..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "reactor..")
+                .check(MAIN);
+    }
+
+    @Test
+    void schedulersAndTheLedgerArePlainObjects() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..prefill.schedule..", "..decode.schedule..", "dev.baton.worker.kv..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "reactor..", "..binding..", "dev.baton.transfer..")
+                .check(MAIN);
+    }
+}

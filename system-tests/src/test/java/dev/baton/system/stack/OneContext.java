@@ -1,0 +1,115 @@
+package dev.baton.system.stack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.Batch;
+import dev.baton.engine.Context;
+import dev.baton.engine.ContextOptions;
+import dev.baton.engine.GpuOptions;
+import dev.baton.engine.KvType;
+import dev.baton.engine.Llama;
+import dev.baton.engine.Model;
+import dev.baton.engine.Sample;
+import dev.baton.engine.Sampler;
+import dev.baton.engine.SamplingOptions;
+import dev.baton.engine.source.ModelResolver;
+import dev.baton.worker.binding.MallocMemory;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** The right answer: what one llama context gives, in this process, with the workers' default batch splits. */
+public final class OneContext implements AutoCloseable {
+    private static final int CHUNK = 256;
+
+    private final Model model;
+    private final Context context;
+    private final Batch batch = new Batch(CHUNK);
+
+    /** Greedy output. Equal log-probabilities show that the KV state was the same to the bit. */
+    public record Answer(List<Integer> tokens, String text, List<Float> logprobs) {
+        /** The reply is to a completion that asked for {@code logprobs}. */
+        public void assertIs(JsonNode reply) {
+            assertThat(reply.at("/choices/0/text").asString()).isEqualTo(text);
+            assertThat(reply.at("/choices/0/logprobs/token_logprobs")
+                            .valueStream()
+                            .map(value -> (float) value.asDouble()))
+                    .containsExactlyElementsOf(logprobs);
+        }
+    }
+
+    public OneContext(String modelSpec) {
+        model = Llama.load().open(ModelResolver.fromEnvironment().resolve(modelSpec), GpuOptions.ALL_LAYERS);
+        context = model.newContext(new ContextOptions(1, 16384, 64, CHUNK, KvType.F16, true));
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    /** Leaves all but the last token of the prompt in sequence 0. */
+    public void prefill(int[] prompt) {
+        context.remove(0);
+        computeRest(prompt);
+    }
+
+    private void computeRest(int[] prompt) {
+        while (context.length(0) < prompt.length - 1) {
+            batch.clear();
+            for (int i = context.length(0); i < prompt.length - 1 && batch.room() > 0; i++) {
+                batch.add(prompt[i], i, 0, false);
+            }
+            context.decode(batch);
+        }
+    }
+
+    public Answer answer(int[] prompt, int count) {
+        prefill(prompt);
+        return generate(prompt, count);
+    }
+
+    /** The answer the second time, when a prefix comes from the first time's batches and the rest is a new batch. */
+    public Answer answerAgain(int[] prompt, int cachedTokens, int count) {
+        prefill(prompt);
+        if (cachedTokens > 0) {
+            var memory = new MallocMemory();
+            long room = context.exportBytes(cachedTokens);
+            long address = memory.allocate(room);
+            long size = context.exportBlock(0, 0, cachedTokens, address, room);
+            context.remove(0);
+            context.importBlock(0, 0, cachedTokens, address, size);
+            memory.free(address);
+            computeRest(prompt);
+        }
+        return generate(prompt, count);
+    }
+
+    private Answer generate(int[] prompt, int count) {
+        var options = new SamplingOptions(0, 0, 1, 0, 0, 0, 0, 1, Map.of(), 0, true, null, 1);
+        var text = new ByteArrayOutputStream();
+        var tokens = new ArrayList<Integer>();
+        var logprobs = new ArrayList<Float>();
+        try (Sampler sampler = context.newSampler(options, prompt, new int[0])) {
+            for (int token = prompt[prompt.length - 1]; tokens.size() < count; ) {
+                batch.clear();
+                batch.add(token, context.length(0), 0, true);
+                context.decode(batch);
+                Sample sample = sampler.sample(0);
+                token = sample.token();
+                tokens.add(token);
+                logprobs.add(sample.logprob());
+                text.writeBytes(model.vocabulary().bytes(token));
+            }
+        }
+        return new Answer(tokens, text.toString(UTF_8), logprobs);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+        model.close();
+    }
+}
