@@ -49,6 +49,7 @@ public class WorkerConfiguration {
     TransferEngine transferEngine(WorkerSettings settings, MeterRegistry meters) {
         TransferConfig.Builder config = TransferConfig.builder()
                 .transport(settings.transfer().transport())
+                .environment(settings.transfer().rdma().over(System.getenv()))
                 .token(settings.clusterToken())
                 .bindAddress(settings.worker().bindAddress().getHostAddress())
                 .advertisedAddress(settings.worker().advertisedAddress())

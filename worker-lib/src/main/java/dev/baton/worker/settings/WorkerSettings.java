@@ -6,7 +6,9 @@ import dev.baton.engine.KvType;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -117,6 +119,7 @@ public record WorkerSettings(
     public record Transfer(
             @DefaultValue("auto") String transport,
             @Nullable Boolean xgmiFallback,
+            @DefaultValue Rdma rdma,
             boolean gpuStaging,
             int gpuDevice,
             @DefaultValue("8") int slots,
@@ -131,6 +134,23 @@ public record WorkerSettings(
             requireWithin("transfer.slots", slots, 1, 1024);
             require(maxStateSize.toBytes() > 0, "transfer.max-state-size", maxStateSize, "it must be above 0");
             requireTimeout("transfer.credit-timeout", creditTimeout);
+        }
+    }
+
+    /** Which RDMA devices to use, and how. transfer-lib checks the values and holds the defaults. */
+    public record Rdma(
+            @DefaultValue List<String> devices,
+            @DefaultValue("") String devicePort,
+            @DefaultValue("") String gidIndex,
+            @DefaultValue("") String queuePairs) {
+        /** The environment with these in place, as the variables that transfer-lib reads. It takes blank as unset. */
+        public Map<String, String> over(Map<String, String> environment) {
+            var variables = new HashMap<>(environment);
+            variables.put("BATON_TRANSFER_RDMA_DEVICES", String.join(",", devices));
+            variables.put("BATON_TRANSFER_RDMA_DEVICE_PORT", devicePort);
+            variables.put("BATON_TRANSFER_RDMA_GID_INDEX", gidIndex);
+            variables.put("BATON_TRANSFER_RDMA_QUEUE_PAIRS", queuePairs);
+            return variables;
         }
     }
 
