@@ -87,7 +87,8 @@ public final class OneContext implements AutoCloseable {
         return generate(prompt, count);
     }
 
-    private Answer generate(int[] prompt, int count) {
+    /** From whatever sequence 0 holds, which must be all but the last token of the prompt. */
+    public Answer generate(int[] prompt, int count) {
         var options = new SamplingOptions(0, 0, 1, 0, 0, 0, 0, 1, Map.of(), 0, true, null, 1);
         var text = new ByteArrayOutputStream();
         var tokens = new ArrayList<Integer>();

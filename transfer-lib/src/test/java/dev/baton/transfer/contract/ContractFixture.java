@@ -11,6 +11,7 @@ import dev.baton.transfer.binding.HostMemory;
 import dev.baton.transfer.engine.Peer;
 import dev.baton.transfer.engine.Region;
 import dev.baton.transfer.engine.TransferEngine;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -57,6 +58,11 @@ public abstract class ContractFixture {
 
     protected List<String> peerJvmOptions() {
         return List.of();
+    }
+
+    /** For the test that waits one out. A live peer must never be silent for this long. */
+    protected Duration shortPeerTimeout() {
+        return Duration.ofSeconds(4);
     }
 
     protected final TransferConfig.Builder config() {

@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -31,12 +32,19 @@ public final class SuiteRunner {
         LauncherFactory.create().execute(request.build(), listener, new TestExecutionListener() {
             @Override
             public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-                System.out.println(result.getStatus() + " " + test.getDisplayName());
+                if (test.getSource().orElse(null) instanceof MethodSource method && test.isTest()) {
+                    String reason =
+                            result.getThrowable().map(thrown -> " " + thrown).orElse("");
+                    System.out.println(
+                            result.getStatus() + " " + method.getClassName() + "#" + method.getMethodName() + reason);
+                }
             }
         });
         var summary = listener.getSummary();
         summary.printFailuresTo(new PrintWriter(System.out, true, StandardCharsets.UTF_8), 30);
         System.out.println(summary.getTestsSucceededCount() + " of " + summary.getTestsFoundCount() + " tests passed");
-        System.exit(summary.getTotalFailureCount() == 0 && summary.getTestsSucceededCount() > 0 ? 0 : 1);
+        boolean allRan =
+                summary.getTestsFoundCount() > 0 && summary.getTestsSucceededCount() == summary.getTestsFoundCount();
+        System.exit(allRan && summary.getTotalFailureCount() == 0 ? 0 : 1);
     }
 }

@@ -17,7 +17,6 @@ import dev.baton.transfer.engine.RegionDescriptor;
 import dev.baton.transfer.engine.TransferEngine;
 import dev.baton.transfer.wire.HostPort;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -197,7 +196,7 @@ public abstract class TransferContract extends ContractFixture {
         RegionDescriptor target = remote.allocate(256 * KIB, memoryKind());
         result(peer.write(whole(allocate(engine, 256 * KIB), target)));
         TransferEngine impatient = closeLater(
-                TransferEngine.open(config().peerTimeout(Duration.ofSeconds(4)).build()));
+                TransferEngine.open(config().peerTimeout(shortPeerTimeout()).build()));
         Peer connection = result(impatient.connect(address));
         Region local = allocate(impatient, 256 * KIB);
         result(connection.write(whole(local, target)));

@@ -2,12 +2,18 @@ package dev.baton.transfer.rdma;
 
 import dev.baton.transfer.Transport;
 import dev.baton.transfer.contract.TransferContract;
+import java.time.Duration;
 import java.util.Map;
 
 class OneDeviceContractInGuest extends TransferContract {
     @Override
     protected Transport transport() {
         return Transport.RDMA;
+    }
+
+    @Override
+    protected Duration shortPeerTimeout() {
+        return Duration.ofSeconds(10);
     }
 
     @Override

@@ -1,23 +1,11 @@
 package dev.baton.transfer.rdma;
 
-import dev.baton.transfer.Transport;
-import dev.baton.transfer.contract.TransferContract;
 import java.util.Map;
 
-/** Every packet passes between the two devices. */
-class TwoDevicesContractInGuest extends TransferContract {
-    @Override
-    protected Transport transport() {
-        return Transport.RDMA;
-    }
-
-    @Override
-    protected Map<String, String> environment() {
-        return Map.of("BATON_TRANSFER_RDMA_DEVICES", "rxe0");
-    }
-
+/** The peer has the other device, so every packet passes between the two. */
+class TwoDevicesContractInGuest extends OneDeviceContractInGuest {
     @Override
     protected Map<String, String> peerEnvironment() {
-        return Map.of("BATON_TRANSFER_RDMA_DEVICES", "rxe1");
+        return Map.of("MORI_RDMA_DEVICES", "rxe1");
     }
 }
