@@ -13,8 +13,9 @@ server:
   port: 8000
 
 logging:
-  # Log lines name the request id instead.
-  expect-correlation-id: false
+  pattern:
+    # No column for trace ids: log lines name the request id instead.
+    correlation: ""
   level:
     org.springframework: warn
     # It prints a stack trace for each broken stream, which routing logs in one line.

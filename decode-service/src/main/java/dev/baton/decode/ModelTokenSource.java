@@ -71,7 +71,8 @@ final class ModelTokenSource implements TokenSource {
                 id,
                 endsGeneration(id) ? NO_BYTES : vocabulary.piece(id),
                 vocabulary.isControl(id),
-                withLogprobs ? logprobs(sample) : null);
+                withLogprobs ? logprobs(sample) : null,
+                endsGeneration(id));
     }
 
     private DecodeEvent.Logprobs logprobs(Sample sample) {

@@ -132,7 +132,7 @@ public final class StubWorker implements AutoCloseable {
     }
 
     public static DecodeEvent.Token token(int id) {
-        return new DecodeEvent.Token(id, id == EOS ? new byte[0] : new byte[] {(byte) id}, false, null);
+        return new DecodeEvent.Token(id, id == EOS ? new byte[0] : new byte[] {(byte) id}, false, null, id == EOS);
     }
 
     public static Flux<DecodeEvent> fails(WorkerError.Code code) {

@@ -47,10 +47,17 @@ public sealed interface DecodeEvent {
      *
      * @param bytes empty for a token that ends the generation, which still counts as output
      * @param control the bytes are a control token's text, which only a tool-call or reasoning parser wants
+     * @param endsGeneration nothing may follow, even if the worker dies before {@link Finished}. Empty bytes do not tell
+     *     this, as some ordinary tokens have none
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Token(
-            int id, byte[] bytes, boolean control, @Nullable Logprobs logprobs) implements DecodeEvent {}
+            int id, byte[] bytes, boolean control, @Nullable Logprobs logprobs, boolean endsGeneration)
+            implements DecodeEvent {
+        public Token(int id, byte[] bytes, boolean control, @Nullable Logprobs logprobs) {
+            this(id, bytes, control, logprobs, false);
+        }
+    }
 
     /** The answer is complete. */
     record Finished(FinishReason reason) implements DecodeEvent {}

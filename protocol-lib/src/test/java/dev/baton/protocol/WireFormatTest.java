@@ -30,7 +30,9 @@ class WireFormatTest {
     void aTokenKeepsBytesThatAreNotText() {
         String line = json.writeValueAsString(new DecodeEvent.Token(7, new byte[] {(byte) 0xe2}, false, null));
 
-        assertThat(line).isEqualTo("{\"event\":\"Token\",\"id\":7,\"bytes\":\"4g==\",\"control\":false}");
+        assertThat(line)
+                .isEqualTo(
+                        "{\"event\":\"Token\",\"id\":7,\"bytes\":\"4g==\",\"control\":false,\"endsGeneration\":false}");
         assertThat(json.readValue(line, DecodeEvent.class))
                 .isInstanceOfSatisfying(
                         DecodeEvent.Token.class,

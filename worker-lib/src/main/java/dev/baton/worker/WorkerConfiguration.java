@@ -5,6 +5,7 @@ import dev.baton.protocol.WorkerStatus;
 import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.engine.TransferEngine;
+import dev.baton.worker.http.CallTracing;
 import dev.baton.worker.http.ClusterGuard;
 import dev.baton.worker.http.StatusController;
 import dev.baton.worker.http.TokenizerController;
@@ -119,6 +120,11 @@ public class WorkerConfiguration {
     @Bean
     ClusterGuard clusterGuard(WorkerSettings settings, Identity identity) {
         return new ClusterGuard(settings.clusterToken(), identity.incarnation());
+    }
+
+    @Bean
+    CallTracing callTracing() {
+        return new CallTracing();
     }
 
     @Bean

@@ -75,7 +75,7 @@ final class Transcript {
             output = Arrays.copyOf(output, 2 * outputLength + 16);
         }
         output[outputLength++] = token.id();
-        endOfGeneration = token.bytes().length == 0 && !request.sampling().ignoreEos();
+        endOfGeneration = token.endsGeneration();
     }
 
     int length() {

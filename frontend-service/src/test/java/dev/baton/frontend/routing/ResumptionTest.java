@@ -145,6 +145,14 @@ class ResumptionTest {
     }
 
     @Test
+    void deathAfterAnOrdinaryTokenWithNoBytesIsNoStop() {
+        decoders(2, 1, 0, worker -> Flux.just(new DecodeEvent.Token('a', new byte[0], false, null)));
+        bench.start();
+
+        assertThat(text(events(bench.generate(SHORT)), 0)).isEqualTo(ANSWER);
+    }
+
+    @Test
     void deathAfterTheEndOfGenerationTokenIsAStop() {
         decoders(2, 1, ANSWER.length() + 1, ResumptionTest::cutShort);
         bench.start();
