@@ -48,7 +48,7 @@ class FailoverIT {
                 .everyWorker(
                         "--baton.model=synthetic:135m",
                         "--baton.engine.kv-capacity=" + KV_CAPACITY,
-                        "--baton.worker.drain-timeout=1s")
+                        "--baton.worker.drain-timeout=0s")
                 .worker("prefill")
                 .worker("prefill")
                 .worker("decode")
