@@ -13,7 +13,6 @@ import dev.baton.transfer.spi.Operation.Direction;
 import dev.baton.transfer.spi.Operation.Range;
 import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -92,19 +91,11 @@ final class ShmLink implements Link {
     private static void copy(Operation operation) {
         long local = operation.local().address();
         long remote = ((Mapped) operation.attachment()).mapping().address();
-        List<Range> ranges = operation.ranges();
-        for (int next = 0; next < ranges.size(); ) {
-            Range first = ranges.get(next++);
-            long length = first.length();
-            while (next < ranges.size()
-                    && ranges.get(next).localOffset() == first.localOffset() + length
-                    && ranges.get(next).remoteOffset() == first.remoteOffset() + length) {
-                length += ranges.get(next++).length();
-            }
+        for (Range range : operation.mergedRanges()) {
             if (operation.direction() == Direction.WRITE) {
-                HostMemory.copy(local + first.localOffset(), remote + first.remoteOffset(), length);
+                HostMemory.copy(local + range.localOffset(), remote + range.remoteOffset(), range.length());
             } else {
-                HostMemory.copy(remote + first.remoteOffset(), local + first.localOffset(), length);
+                HostMemory.copy(remote + range.remoteOffset(), local + range.localOffset(), range.length());
             }
         }
     }

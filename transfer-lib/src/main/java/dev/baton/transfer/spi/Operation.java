@@ -1,5 +1,6 @@
 package dev.baton.transfer.spi;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -15,6 +16,23 @@ public record Operation(
         Attachment attachment,
         List<Range> ranges) {
     public static final int MAX_RANGES = 65_536;
+
+    /** The same bytes in fewer copies: a range that continues the one before it on both sides is joined to it. */
+    public List<Range> mergedRanges() {
+        var merged = new ArrayList<Range>();
+        Range run = ranges.get(0);
+        for (Range next : ranges.subList(1, ranges.size())) {
+            if (next.localOffset == run.localOffset + run.length
+                    && next.remoteOffset == run.remoteOffset + run.length) {
+                run = new Range(run.localOffset, run.remoteOffset, run.length + next.length);
+            } else {
+                merged.add(run);
+                run = next;
+            }
+        }
+        merged.add(run);
+        return merged;
+    }
 
     /** Seen from the initiator. */
     public enum Direction {
