@@ -54,6 +54,8 @@ final class PeerMain {
             case "listen" -> listen();
             case "listen-for-blocks" -> listenForBlocks(number, Integer.parseInt(words[2]));
             case "allocate" -> allocate(number, MemoryKind.valueOf(words[2]));
+            case "register-part" ->
+                registerPart(regions.get(number), Long.parseLong(words[2]), Long.parseLong(words[3]));
             case "fill" -> fill(regions.get(number), Long.parseLong(words[2]));
             case "checksum" -> checksum(number);
             case "close" -> close(number);
@@ -78,7 +80,14 @@ final class PeerMain {
     }
 
     private String allocate(long size, MemoryKind kind) {
-        Region region = kind == MemoryKind.GPU ? engine.allocateGpu(0, size) : engine.allocate(size);
+        return keep(kind == MemoryKind.GPU ? engine.allocateGpu(0, size) : engine.allocate(size));
+    }
+
+    private String registerPart(Region whole, long offset, long size) {
+        return keep(engine.registerGpu(0, whole.address() + offset, size));
+    }
+
+    private String keep(Region region) {
         regions.put(region.descriptor().id(), region);
         return HexFormat.of().formatHex(region.descriptor().toBytes());
     }

@@ -66,6 +66,12 @@ public final class PeerProcess implements AutoCloseable {
         return RegionDescriptor.fromBytes(HexFormat.of().parseHex(ask("allocate " + size + " " + kind)));
     }
 
+    /** Registers part of a GPU region as a region of its own. Close it before the whole. */
+    public RegionDescriptor registerPart(RegionDescriptor whole, long offset, long size) {
+        String answer = ask("register-part " + whole.id() + " " + offset + " " + size);
+        return RegionDescriptor.fromBytes(HexFormat.of().parseHex(answer));
+    }
+
     /** Fills the region with {@link Bytes#random}. */
     public void fill(RegionDescriptor region, long seed) {
         ask("fill " + region.id() + " " + seed);

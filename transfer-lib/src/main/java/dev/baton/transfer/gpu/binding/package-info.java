@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.transfer.gpu.binding;
+
+import org.jspecify.annotations.NullMarked;

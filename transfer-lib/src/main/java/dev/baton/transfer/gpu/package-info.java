@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.transfer.gpu;
+
+import org.jspecify.annotations.NullMarked;

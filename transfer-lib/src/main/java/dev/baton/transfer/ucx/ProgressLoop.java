@@ -1,0 +1,91 @@
+package dev.baton.transfer.ucx;
+
+import dev.baton.transfer.TransferException;
+import dev.baton.transfer.TransferException.Kind;
+import dev.baton.transfer.lifetime.Threads;
+import dev.baton.transfer.ucx.binding.UcpWorker;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The thread that owns a worker from its connection to its end. */
+final class ProgressLoop implements AutoCloseable {
+    /** The next message of a burst comes sooner than a sleep and a wake-up would take. */
+    private static final long LINGER_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+    /** UCX will not sleep while a send waits for room in shared memory, since nothing would wake it. */
+    private static final long BACKOFF_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    private static final int BUSY_SLEEP_MILLIS = 10;
+    private static final int IDLE_SLEEP_MILLIS = 1000;
+
+    /** One half of a link. Its methods run on the loop's thread. */
+    interface Side extends UcpWorker.Receiver {
+        /** Sends what has become ready, and says whether there was any. */
+        boolean step();
+
+        /** The worker is closed, and touches no memory any more. */
+        void ended(TransferException reason);
+    }
+
+    private final UcpWorker worker;
+    private final Side side;
+    private final Thread thread;
+    private volatile boolean closing;
+
+    private ProgressLoop(UcpWorker worker, Side side) {
+        this.worker = worker;
+        this.side = side;
+        thread = Threads.create("ucx-progress", this::run);
+    }
+
+    /** Owns the worker if it returns. */
+    static ProgressLoop start(UcpWorker worker, byte[] peerAddress, Side side) {
+        if (peerAddress.length == 0) {
+            throw new TransferException(Kind.PROTOCOL, "The peer sent no UCX address");
+        }
+        worker.connect(peerAddress, side);
+        var loop = new ProgressLoop(worker, side);
+        loop.thread.start();
+        return loop;
+    }
+
+    @Override
+    public void close() {
+        closing = true;
+        worker.wake();
+        Threads.join(thread);
+    }
+
+    static TransferException closedFailure() {
+        return new TransferException(Kind.LINK_FAILED, "The UCX link was closed");
+    }
+
+    private void run() {
+        TransferException reason = closedFailure();
+        try {
+            serve();
+        } catch (RuntimeException failure) {
+            reason = TransferException.from(failure, Kind.LINK_FAILED);
+        } finally {
+            worker.close();
+            side.ended(reason);
+        }
+    }
+
+    private void serve() {
+        long lastWork = System.nanoTime();
+        int refusals = 0;
+        while (!closing) {
+            boolean sent = side.step();
+            if (worker.progress() || sent) {
+                lastWork = System.nanoTime();
+                refusals = 0;
+            } else if (System.nanoTime() - lastWork < LINGER_NANOS) {
+                Thread.onSpinWait();
+            } else if (worker.sleep(worker.hasRequests() ? BUSY_SLEEP_MILLIS : IDLE_SLEEP_MILLIS)) {
+                refusals = 0;
+            } else if (++refusals > 2) {
+                LockSupport.parkNanos(BACKOFF_NANOS);
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.baton.transfer.ucx;
+
+import org.jspecify.annotations.NullMarked;

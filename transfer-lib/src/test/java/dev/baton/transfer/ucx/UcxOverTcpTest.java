@@ -1,0 +1,7 @@
+package dev.baton.transfer.ucx;
+
+class UcxOverTcpTest extends UcxContract {
+    UcxOverTcpTest() {
+        super("tcp", "tcp/lo");
+    }
+}
