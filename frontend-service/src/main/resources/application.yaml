@@ -13,11 +13,12 @@ server:
   port: 8000
 
 logging:
-  pattern:
-    # No column for trace ids: log lines name the request id instead.
-    correlation: ""
+  pattern.console: "%d{HH:mm:ss.SSS} %-5p %m%n%wEx"
   level:
-    org.springframework: warn
+    root: warn
+    dev.baton: info
+    # It repeats, as a chain of bean names, what the failure analyzer says plainly.
+    org.springframework.boot.web.server.reactive.context: error
     # It prints a stack trace for each broken stream, which routing logs in one line.
     reactor.netty.http.client.HttpClientConnect: error
 

@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.http.HttpHeaders;
@@ -42,8 +42,10 @@ final class ApiKeys implements WebFilter {
                 .bind(SETTING, Bindable.listOf(String.class))
                 .orElseGet(List::of);
         if (!keys.stream().allMatch(key -> key.strip().matches("\\p{Graph}+"))) {
-            throw new InvalidConfigurationPropertyValueException(
-                    SETTING, "(not shown)", "Each key must be printable ASCII, not empty, and without spaces.");
+            // Spring's account of an invalid value would print the keys.
+            throw new FailureAnalyzedException(
+                    "One of " + SETTING + " cannot be sent in a header.",
+                    "Give keys of printable ASCII without spaces, separated by single commas.");
         }
         digests = keys.stream().map(key -> digest(key.strip())).toList();
     }

@@ -11,7 +11,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.stereotype.Component;
 import org.springframework.util.ConcurrentLruCache;
 
@@ -86,7 +86,8 @@ final class ChatTemplates {
         } catch (TemplateException e) {
             problem = "The file is not a valid template (" + e.getMessage() + ")";
         }
-        throw new InvalidConfigurationPropertyValueException(
-                SETTING, file, problem + ". Name a Jinja file, or leave the setting out to use the model's template.");
+        throw new FailureAnalyzedException(
+                SETTING + " is '" + file + "'. " + problem + ".",
+                "Name a Jinja file, or leave the setting out to use each model's own template.");
     }
 }

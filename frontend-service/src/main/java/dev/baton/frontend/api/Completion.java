@@ -52,7 +52,8 @@ final class Completion {
                         plan.requestId(),
                         choicesPerPrompt)))
                 .toList();
-        answers = Stream.generate(() -> new Answer(options.stops(), plan.sampling()))
+        answers = Stream.generate(() ->
+                        new Answer(options.stops(), plan.sampling(), plan.form().reading()))
                 .limit((long) generations.size() * choicesPerPrompt)
                 .toList();
     }
@@ -124,7 +125,7 @@ final class Completion {
 
     /** Everything else that a worker checks has been checked here already. */
     private @Nullable String fieldAtFault(ClusterException failure) {
-        return failure.code().equals("invalid_request") ? plan.grammarParam() : null;
+        return failure.code().equals("invalid_request") ? plan.form().param() : null;
     }
 
     private static double milliseconds(Duration time) {

@@ -4,21 +4,14 @@ import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.request.Options;
 import dev.baton.protocol.Sampling;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a completion keeps of its request while it runs.
  *
  * @param sampling that of the options, with the grammar
- * @param grammarParam the field that the grammar came from, to blame when a worker refuses it
  */
 record Plan(
-        ServedModel model,
-        List<int[]> prompts,
-        Options options,
-        Sampling sampling,
-        @Nullable String grammarParam,
-        String requestId) {
+        ServedModel model, List<int[]> prompts, Options options, Sampling sampling, AnswerForm form, String requestId) {
 
     int maxTokens(int[] prompt) {
         Options.TokenLimit limit = options.maxTokens();
@@ -27,9 +20,8 @@ record Plan(
 
     /** An estimate of the parts that a client can make large. */
     long heapBytes() {
-        String grammar = sampling.grammar();
         return prompts.stream().mapToLong(prompt -> prompt.length).sum() * Integer.BYTES
-                + (grammar == null ? 0L : grammar.length()) * Character.BYTES
+                + form.heapBytes()
                 + (long) options.stops().totalLength() * (Character.BYTES + Integer.BYTES)
                 + sampling.logitBias().size() * 48L;
     }

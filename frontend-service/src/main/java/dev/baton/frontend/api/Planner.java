@@ -2,8 +2,8 @@ package dev.baton.frontend.api;
 
 import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.error.ApiException;
+import dev.baton.frontend.grammar.Thinking;
 import dev.baton.frontend.request.CompletionRequest;
-import dev.baton.frontend.request.Constraint;
 import dev.baton.frontend.request.Options;
 import dev.baton.frontend.request.Prompt;
 import dev.baton.protocol.Sampling;
@@ -29,24 +29,34 @@ final class Planner {
         ServedModel model = prompts.model(request.model());
         Options options = request.options();
         options.sampling().logitBias().keySet().forEach(id -> Prompts.checkToken(model, "logit_bias", id));
-        Constraint constraint = request.constraint();
-        if (constraint != null && !(constraint instanceof Constraint.Grammar)) {
-            throw ApiException.unsupported(constraint.param(), "is not supported");
+        if (request.prompts().get(0) instanceof Prompt.Chat chat) {
+            ChatPrompt prompt = prompts.render(model, chat.conversation());
+            AnswerForm form =
+                    AnswerForm.ofChat(request.constraint(), chat.conversation().tools(), prompt);
+            return plan(
+                    request,
+                    model,
+                    form,
+                    List.of(prompts.tokenize(model, prompt.text(), chat.param(), requestId)),
+                    requestId);
         }
-        if (request.prompts().get(0) instanceof Prompt.Chat chat
-                && !chat.conversation().tools().callable().isEmpty()) {
-            throw ApiException.unsupported("tools", "is not supported");
-        }
-        Sampling sampling =
-                withGrammar(options.sampling(), constraint instanceof Constraint.Grammar raw ? raw.gbnf() : null);
-        String grammarParam = constraint == null ? null : constraint.param();
         List<Mono<int[]>> tokens = request.prompts().stream()
-                .map(prompt -> prompts.tokens(model, prompt, requestId)
-                        .doOnNext(ids -> checkRoom(model, prompt.param(), ids.length, options)))
+                .map(prompt -> prompts.tokens(model, prompt, requestId))
                 .toList();
+        return plan(request, model, AnswerForm.withoutTools(request.constraint(), Thinking.NONE), tokens, requestId);
+    }
+
+    private static Mono<Plan> plan(
+            CompletionRequest request, ServedModel model, AnswerForm form, List<Mono<int[]>> tokens, String requestId) {
+        Options options = request.options();
+        Sampling sampling = withGrammar(options.sampling(), form.grammar());
         return Flux.mergeSequential(tokens, TOKENIZED_AT_ONCE, 1)
+                .index((index, ids) -> {
+                    checkRoom(model, request.prompts().get(index.intValue()).param(), ids.length, options);
+                    return ids;
+                })
                 .collectList()
-                .map(all -> new Plan(model, all, options, sampling, grammarParam, requestId));
+                .map(all -> new Plan(model, all, options, sampling, form, requestId));
     }
 
     private static void checkRoom(ServedModel model, String param, int promptTokens, Options options) {

@@ -8,11 +8,7 @@ import dev.baton.frontend.error.Failures;
 import dev.baton.frontend.request.Conversation;
 import dev.baton.frontend.request.Limits;
 import dev.baton.frontend.request.Prompt;
-import dev.baton.frontend.request.Toolbox;
 import dev.baton.frontend.routing.Tokenizer;
-import dev.baton.frontend.template.ChatInput;
-import dev.baton.frontend.template.RenderedPrompt;
-import dev.baton.frontend.template.jinja.TemplateException;
 import dev.baton.protocol.TokenizeRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +46,12 @@ final class Prompts {
         }
         TokenizeRequest text = prompt instanceof Prompt.Text raw
                 ? new TokenizeRequest(raw.text(), List.of(), raw.addBos())
-                : render(model, ((Prompt.Chat) prompt).conversation());
+                : render(model, ((Prompt.Chat) prompt).conversation()).text();
         return tokenize(model, text, prompt.param(), requestId);
+    }
+
+    ChatPrompt render(ServedModel model, Conversation chat) {
+        return ChatPrompt.render(templates.of(model.card()), model.card(), chat);
     }
 
     static void checkToken(ServedModel model, String param, int id) {
@@ -61,7 +61,7 @@ final class Prompts {
         }
     }
 
-    private Mono<int[]> tokenize(ServedModel model, TokenizeRequest request, String param, String requestId) {
+    Mono<int[]> tokenize(ServedModel model, TokenizeRequest request, String param, String requestId) {
         long limit = (long) model.contextLimit() * Limits.CHARACTERS_PER_TOKEN;
         if (request.text().length() > limit) {
             throw ApiException.about(
@@ -73,24 +73,5 @@ final class Prompts {
         return tokenizer
                 .tokenize(model, request, requestId)
                 .onErrorMap(ClusterException.class, e -> Failures.blame(e, param));
-    }
-
-    private TokenizeRequest render(ServedModel model, Conversation chat) {
-        var input = new ChatInput(
-                chat.messages(),
-                chat.tools().offered().stream().map(Toolbox.Tool::definition).toList(),
-                model.card().bosToken(),
-                model.card().eosToken(),
-                chat.addGenerationPrompt(),
-                chat.templateArguments());
-        try {
-            RenderedPrompt rendered = templates.of(model.card()).template().render(input);
-            List<TokenizeRequest.Span> literal = rendered.requestSpans().stream()
-                    .map(span -> new TokenizeRequest.Span(span.start(), span.end()))
-                    .toList();
-            return new TokenizeRequest(rendered.text(), literal, true);
-        } catch (TemplateException e) {
-            throw ChatTemplates.refusal(e);
-        }
     }
 }

@@ -27,6 +27,7 @@ final class ErrorHandler implements ErrorWebExceptionHandler {
         ApiException refusal = Failures.explain(failure, exchange);
         response.setStatusCode(HttpStatusCode.valueOf(refusal.status()));
         response.getHeaders().putAll(refusal.headers());
-        return JsonResponse.send(response, ErrorReply.of(refusal));
+        // After a malformed chunk Netty has answered already, and this cannot be sent.
+        return JsonResponse.send(response, ErrorReply.of(refusal)).onErrorComplete();
     }
 }

@@ -1,5 +1,7 @@
 package dev.baton.frontend.reply;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.frontend.text.StopMatcher;
 import dev.baton.frontend.text.StopStrings;
 import dev.baton.frontend.text.Utf8Assembler;
@@ -9,10 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One choice on its way from tokens to deltas: bytes become characters, and stop strings cut them. */
+/** One choice on its way from tokens to deltas: bytes become characters, stop strings cut them, and the rest is sorted. */
 public final class Answer {
     private final Utf8Assembler characters = new Utf8Assembler();
     private final StopMatcher stops;
+    private final Sorter sorter;
     private final int minTokens;
 
     /** A score waits for its token's text, or it would give away the start of a stop string. */
@@ -22,41 +25,42 @@ public final class Answer {
     private int decoded;
     private int released;
 
-    public Answer(StopStrings stopStrings, Sampling sampling) {
+    public Answer(StopStrings stopStrings, Sampling sampling, Reading reading) {
         stops = new StopMatcher(stopStrings);
+        sorter = new Sorter(reading);
         minTokens = sampling.minTokens();
         heldScores = sampling.topLogprobs() == null ? null : new ArrayList<>();
     }
 
-    /** What the client may see now, which may be nothing. It has a finish reason when a stop string ends the answer. */
+    /** What the client may see now, which may be nothing. It has a finish reason when the answer must end here. */
     public Delta push(DecodeEvent.Token token) {
         tokens++;
         if (heldScores != null && token.logprobs() != null && token.bytes().length > 0) {
             heldScores.add(new Delta.Score(token.bytes(), decoded, token.logprobs()));
         }
-        String text = token.control() ? "" : characters.push(token.bytes());
+        boolean hidden = token.control() && !sorter.admitControl(new String(token.bytes(), UTF_8));
+        String text = hidden ? "" : characters.push(token.bytes());
         decoded += length(text);
-        String shown = tokens <= minTokens ? text : stops.push(text);
-        return release(shown, stopped() ? "stop" : null);
+        release(tokens <= minTokens ? text : stops.push(text));
+        return stops.stopped() || sorter.hasAllCalls()
+                ? sorter.finish(releaseScores(false), true)
+                : sorter.take(releaseScores(false));
     }
 
     /** The last delta, with whatever was held back. */
     public Delta finish(DecodeEvent.FinishReason reason) {
-        String rest = stops.push(characters.finish()) + stops.finish();
-        return release(rest, stopped() || reason == DecodeEvent.FinishReason.STOP ? "stop" : "length");
-    }
-
-    private boolean stopped() {
-        return stops.stopped();
+        release(stops.push(characters.finish()) + stops.finish());
+        return sorter.finish(
+                releaseScores(!stops.stopped()), stops.stopped() || reason == DecodeEvent.FinishReason.STOP);
     }
 
     public int tokens() {
         return tokens;
     }
 
-    private Delta release(String text, @Nullable String finishReason) {
+    private void release(String text) {
         released += length(text);
-        return new Delta(text, "", List.of(), releaseScores(finishReason != null && !stopped()), finishReason);
+        sorter.accept(text);
     }
 
     private @Nullable List<Delta.Score> releaseScores(boolean all) {

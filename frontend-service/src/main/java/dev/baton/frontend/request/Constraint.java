@@ -3,14 +3,12 @@ package dev.baton.frontend.request;
 import dev.baton.frontend.error.ApiException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** The form that an answer must have. */
 public sealed interface Constraint {
     /** The field that asked for it. */
     String param();
-
-    /** Any JSON object. */
-    record JsonObject(String param) implements Constraint {}
 
     /** JSON that fits a schema. */
     record Schema(String param, JsonNode schema) implements Constraint {}
@@ -42,7 +40,8 @@ public sealed interface Constraint {
                     throw ApiException.unsupported(
                             format.get("schema").path(), "is not supported; use the type json_schema");
                 }
-                yield new JsonObject(format.path());
+                yield new Schema(
+                        format.path(), JsonNodeFactory.instance.objectNode().put("type", "object"));
             }
             case "json_schema" -> {
                 Field schema = format.get("json_schema").get("schema");

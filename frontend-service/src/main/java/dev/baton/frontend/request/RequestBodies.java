@@ -45,13 +45,15 @@ public final class RequestBodies {
                     null,
                     "Content-Encoding " + ApiException.quote(encoding) + " is not supported. Send the body as it is."));
         }
+        var arrived = new Arrived(share);
         return request.getBody()
-                .collect(() -> new Arrived(share), Arrived::append)
+                .map(arrived::append)
+                .last(0)
                 .timeout(Limits.BODY_ARRIVAL, Mono.error(RequestBodies::tooSlow))
                 .publishOn(parsers)
-                .map(arrived -> {
+                .map(length -> {
                     JsonBody.Parsed body = JsonBody.parse(arrived.take(), declaredCharset(headers));
-                    share.set((long) arrived.length * HEAP_PER_BODY_BYTE + (long) body.values() * HEAP_PER_VALUE);
+                    share.set((long) length * HEAP_PER_BODY_BYTE + (long) body.values() * HEAP_PER_VALUE);
                     return body.root();
                 });
     }
@@ -91,8 +93,17 @@ public final class RequestBodies {
             this.share = share;
         }
 
-        /** When this throws, WebFlux releases the buffer as a discarded element. */
-        void append(DataBuffer buffer) {
+        /** Releases the buffer, and returns the length so far. */
+        int append(DataBuffer buffer) {
+            try {
+                copy(buffer);
+                return length;
+            } finally {
+                DataBufferUtils.release(buffer);
+            }
+        }
+
+        private void copy(DataBuffer buffer) {
             int count = buffer.readableByteCount();
             if (count > maxBytes - length) {
                 throw tooLarge();
@@ -104,7 +115,6 @@ public final class RequestBodies {
             }
             buffer.read(bytes, length, count);
             length += count;
-            DataBufferUtils.release(buffer);
         }
 
         ByteBuffer take() {

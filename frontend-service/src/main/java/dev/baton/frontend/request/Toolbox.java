@@ -24,12 +24,7 @@ public record Toolbox(List<Tool> offered, List<Tool> callable, boolean required,
      * @param param the path of its entry in the request
      * @param definition that entry, for the template
      */
-    public record Tool(String param, String name, JsonNode definition) {
-        /** The schema of its arguments, or a missing node. */
-        public JsonNode parameters() {
-            return definition.path("function").path("parameters");
-        }
-    }
+    public record Tool(String param, String name, JsonNode definition) {}
 
     static Toolbox read(Field body) {
         var tools = new ArrayList<Tool>();
@@ -71,6 +66,7 @@ public record Toolbox(List<Tool> offered, List<Tool> callable, boolean required,
         if (function.get("description").present()) {
             function.get("description").string();
         }
+        function.get("strict").flag(false);
         if (function.get("parameters").present()) {
             function.get("parameters").schema();
         }

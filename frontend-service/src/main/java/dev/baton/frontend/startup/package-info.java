@@ -1,4 +1,4 @@
-/** Cause and remedy for what stops the frontend from starting. */
+/** What a start reports: the port, or the cause and remedy of its failure. */
 @NullMarked
 package dev.baton.frontend.startup;
 

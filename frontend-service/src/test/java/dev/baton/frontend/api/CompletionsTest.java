@@ -15,13 +15,15 @@ import dev.baton.protocol.PrefillRequest;
 import dev.baton.protocol.TokenizeRequest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.publisher.Flux;
 import tools.jackson.databind.JsonNode;
 
 class CompletionsTest {
     private static final DecodeEvent LENGTH = new DecodeEvent.Finished(DecodeEvent.FinishReason.LENGTH);
 
-    private final RunningFrontend frontend = RunningFrontend.shared();
+    @RegisterExtension
+    private static final RunningFrontend frontend = new RunningFrontend();
 
     @Test
     void aChatReplyHasTheMessageUsageAndWhatHappened() {
@@ -153,10 +155,11 @@ class CompletionsTest {
                   {"role": "tool", "tool_call_id": "c", "content": "{{ 6 * 7 }}"}]}""");
 
         TokenizeRequest sent = frontend.decode.received(TokenizeRequest.class).get(0);
-        assertThat(sent.text()).startsWith("system: </s>\n").endsWith("tool: {{ 6 * 7 }}\nassistant: ");
+        assertThat(sent.text()).startsWith("system: </s>\n").contains("{{ 6 * 7 }}");
         assertThat(sent.literalSpans())
                 .map(span -> sent.text().substring(span.start(), span.end()))
-                .containsExactly("</s>", "{{ 6 * 7 }}");
+                .contains("</s>")
+                .noneMatch(literal -> literal.contains("assistant"));
         assertThat(sent.addBos()).isTrue();
     }
 

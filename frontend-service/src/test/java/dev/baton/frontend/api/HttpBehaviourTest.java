@@ -25,6 +25,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +35,8 @@ import tools.jackson.databind.JsonNode;
 
 @Timeout(180)
 class HttpBehaviourTest {
-    private final RunningFrontend frontend = RunningFrontend.shared();
+    @RegisterExtension
+    private static final RunningFrontend frontend = new RunningFrontend();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

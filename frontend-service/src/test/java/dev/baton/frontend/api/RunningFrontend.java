@@ -15,18 +15,19 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The real frontend on a loopback port, over two stub workers. Its client asks for h2c, as the JDK's does by default. */
-final class RunningFrontend implements AutoCloseable {
+final class RunningFrontend implements AutoCloseable, BeforeEachCallback, AfterAllCallback {
     static final Duration PATIENCE = Duration.ofSeconds(60);
     static final String CHAT = "/v1/chat/completions";
     static final String TEXT = "/v1/completions";
-
-    private static RunningFrontend shared;
 
     final StubWorker prefill = StubWorker.prefill("prefill-0");
     final StubWorker decode = StubWorker.decode("decode-0");
@@ -46,15 +47,17 @@ final class RunningFrontend implements AutoCloseable {
         await().atMost(PATIENCE).until(() -> send(request("/health")).statusCode() == 200);
     }
 
-    /** One for all tests with default settings, since starting takes seconds. Its workers are as new. */
-    static synchronized RunningFrontend shared() {
-        if (shared == null) {
-            shared = new RunningFrontend();
-        }
-        shared.decode.answer = StubWorker.says("Hello!");
-        shared.decode.calls.clear();
-        shared.prefill.calls.clear();
-        return shared;
+    /** As an extension, one frontend serves a class's tests, each with workers as new. */
+    @Override
+    public void beforeEach(ExtensionContext test) {
+        decode.answer = StubWorker.says("Hello!");
+        decode.calls.clear();
+        prefill.calls.clear();
+    }
+
+    @Override
+    public void afterAll(ExtensionContext tests) {
+        close();
     }
 
     /** A chat of one message, with these further fields. */
@@ -140,9 +143,12 @@ final class RunningFrontend implements AutoCloseable {
 
     @Override
     public void close() {
-        context.close();
-        prefill.close();
-        decode.close();
+        // The frontend goes last, since it takes the event loops that the stubs share.
+        if (context.isActive()) {
+            prefill.close();
+            decode.close();
+            context.close();
+        }
     }
 
     private String succeed(String path, String body) {

@@ -1,0 +1,95 @@
+package dev.baton.frontend.api;
+
+import dev.baton.frontend.error.ApiException;
+import dev.baton.frontend.grammar.SchemaException;
+import dev.baton.frontend.grammar.SchemaGrammar;
+import dev.baton.frontend.grammar.Thinking;
+import dev.baton.frontend.reply.Reading;
+import dev.baton.frontend.request.Constraint;
+import dev.baton.frontend.request.Toolbox;
+import dev.baton.frontend.tools.Tool;
+import dev.baton.frontend.tools.ToolFormat;
+import dev.baton.frontend.tools.ToolGrammar;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.MissingNode;
+
+/**
+ * What an answer is held to, and how it is then read.
+ *
+ * @param grammar null for free text
+ * @param param the field that the grammar came from, to blame when a worker refuses it
+ */
+record AnswerForm(@Nullable String grammar, @Nullable String param, Reading reading) {
+    private static final String TOOLS = "tools";
+
+    static AnswerForm withoutTools(@Nullable Constraint constraint, Thinking thinking) {
+        if (constraint instanceof Constraint.Schema json) {
+            String grammar = convert(json.param(), () -> SchemaGrammar.forSchema(json.schema(), thinking));
+            return new AnswerForm(grammar, json.param(), Reading.withoutTools(thinking, true));
+        }
+        if (constraint instanceof Constraint.Grammar raw) {
+            // It describes the whole output, so it leaves no room for thinking.
+            return new AnswerForm(raw.gbnf(), raw.param(), Reading.withoutTools(Thinking.NONE, true));
+        }
+        return new AnswerForm(null, null, Reading.withoutTools(thinking, false));
+    }
+
+    static AnswerForm ofChat(@Nullable Constraint constraint, Toolbox toolbox, ChatPrompt prompt) {
+        Thinking thinking = prompt.thinking();
+        if (toolbox.callable().isEmpty()) {
+            return withoutTools(constraint, thinking);
+        }
+        ToolFormat format = prompt.toolFormat();
+        if (format == null) {
+            throw ApiException.unsupported(
+                    TOOLS, "is not supported in this model's format, only in those of " + ToolFormat.SUPPORTED);
+        }
+        if (constraint instanceof Constraint.Grammar raw) {
+            throw ApiException.invalid(raw.param(), "cannot be combined with tools, unless tool_choice is none");
+        }
+        List<Tool> tools = toolbox.callable().stream()
+                .map(tool -> convert(tool.param(), () -> Tool.of(tool.definition())))
+                .toList();
+        boolean parallel = toolbox.parallel();
+        String grammar = null;
+        if (toolbox.required()) {
+            grammar = convert(TOOLS, () -> ToolGrammar.requiring(format, tools, parallel, thinking));
+        } else if (constraint instanceof Constraint.Schema json) {
+            // Alone first, so that a fault of the schema is not blamed on the tools.
+            withoutTools(json, thinking);
+            grammar = convert(TOOLS, () -> ToolGrammar.allowing(format, tools, parallel, json.schema(), thinking));
+        }
+        return new AnswerForm(
+                grammar,
+                grammar == null ? null : TOOLS,
+                new Reading(thinking, format, forParser(tools, format), parallel, grammar != null));
+    }
+
+    /** An estimate, since a client can make these large. */
+    long heapBytes() {
+        long schemas = reading.tools().stream()
+                .mapToLong(tool -> tool.parameters().toString().length())
+                .sum();
+        // A tree takes many times the room of its text.
+        return (grammar == null ? 0L : grammar.length()) * Character.BYTES + schemas * 32;
+    }
+
+    /** Only one format needs the schemas to read a call, and they would stay in memory for all of a stream. */
+    private static List<Tool> forParser(List<Tool> tools, ToolFormat format) {
+        return format == ToolFormat.QWEN_XML
+                ? tools
+                : tools.stream()
+                        .map(tool -> new Tool(tool.name(), MissingNode.getInstance(), false))
+                        .toList();
+    }
+
+    private static <T> T convert(String param, Supplier<T> conversion) {
+        try {
+            return conversion.get();
+        } catch (SchemaException e) {
+            throw ApiException.about(param, "invalid_schema", "cannot be enforced: " + e.getMessage());
+        }
+    }
+}

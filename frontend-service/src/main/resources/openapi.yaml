@@ -1,0 +1,316 @@
+openapi: 3.1.0
+info:
+  title: Baton
+  version: 0.1.0
+  description: >-
+    OpenAI's chat and text completions. In a request, null means absent and unknown fields are ignored. A body is read as
+    JSON whatever its content type. Every reply has an X-Request-ID header.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{}, {apiKey: []}]
+
+paths:
+  /v1/chat/completions:
+    post:
+      operationId: createChatCompletion
+      summary: Answer a conversation
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChatRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Completion"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/completions:
+    post:
+      operationId: createCompletion
+      summary: Continue a text
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TextRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Completion"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: The models that can be served now
+      responses:
+        "200":
+          description: The list.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  object: {const: list}
+                  data: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/models/{id}:
+    get:
+      operationId: retrieveModel
+      summary: One model
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: The model.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /tokenize:
+    post:
+      operationId: tokenize
+      summary: The token ids that a completion would read
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {model: {type: string}}
+              oneOf:
+                - $ref: "#/components/schemas/Conversation"
+                - required: [prompt]
+                  properties:
+                    prompt: {type: string}
+                    add_special_tokens: {type: boolean, default: true}
+      responses:
+        "200":
+          description: The tokens.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  tokens: {$ref: "#/components/schemas/TokenIds"}
+                  count: {type: integer}
+                  max_model_len: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /detokenize:
+    post:
+      operationId: detokenize
+      summary: The text of token ids, control tokens included
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [tokens]
+              properties:
+                model: {type: string}
+                tokens: {$ref: "#/components/schemas/TokenIds"}
+      responses:
+        "200":
+          description: The text.
+          content: {application/json: {schema: {type: object, properties: {prompt: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /health:
+    get:
+      operationId: health
+      summary: Whether a request can be served
+      security: []
+      responses:
+        "200": {description: It can.}
+        "503": {description: It cannot.}
+  /v1/cluster:
+    get:
+      operationId: listWorkers
+      summary: The workers, read live
+      responses:
+        "200":
+          description: The workers.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {workers: {type: array, items: {$ref: "#/components/schemas/Worker"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.json:
+    get:
+      operationId: describe
+      summary: This description
+      responses:
+        "200": {description: The description.}
+
+components:
+  securitySchemes:
+    apiKey: {type: http, scheme: bearer, description: Needed once baton.api.keys is set.}
+  responses:
+    Completion:
+      description: >-
+        The reply; or, when stream is true, one "data:" event for each chunk and then "data: [DONE]". A stream that
+        fails has an Error as its last event before that.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Completion"}}
+        text/event-stream: {schema: {type: string}}
+    Error:
+      description: A refusal or a failure. Statuses 429 and 503 have a Retry-After header.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  schemas:
+    TokenIds: {type: array, items: {type: integer, minimum: 0}}
+    Options:
+      type: object
+      properties:
+        model: {type: string}
+        stream: {type: boolean, default: false}
+        stream_options: {type: object, properties: {include_usage: {type: boolean, default: false}}}
+        n: {type: integer, minimum: 1, maximum: 128, default: 1}
+        max_tokens: {type: integer, minimum: 1, description: By default the rest of the context.}
+        max_completion_tokens: {type: integer, minimum: 1, description: Wins over max_tokens.}
+        min_tokens: {type: integer, minimum: 0, default: 0}
+        ignore_eos: {type: boolean, default: false}
+        temperature: {type: number, minimum: 0, maximum: 2, default: 1}
+        top_p: {type: number, minimum: 0, maximum: 1, default: 1}
+        top_k: {type: integer, minimum: -1, default: 0, description: 0 and -1 turn it off.}
+        min_p: {type: number, minimum: 0, maximum: 1, default: 0}
+        seed: {type: integer, description: "64 bits, signed or unsigned."}
+        presence_penalty: {type: number, minimum: -2, maximum: 2, default: 0}
+        frequency_penalty: {type: number, minimum: -2, maximum: 2, default: 0}
+        repetition_penalty: {type: number, minimum: 0.01, maximum: 10, default: 1}
+        logit_bias:
+          type: object
+          maxProperties: 1024
+          additionalProperties: {type: number, minimum: -100, maximum: 100}
+        stop: {type: [string, array], maxLength: 1024, maxItems: 32, items: {type: string, maxLength: 1024}}
+        response_format:
+          type: object
+          required: [type]
+          properties:
+            type: {enum: [text, json_object, json_schema]}
+            json_schema: {type: object, required: [schema], properties: {schema: {type: object}}}
+        grammar: {type: string, maxLength: 65536, description: GBNF with a rule named root.}
+        cache_salt: {type: string, maxLength: 256, description: Only requests with the same salt share cached blocks.}
+        baton: {type: object, properties: {remote_prefill: {enum: [auto, always, never]}}}
+    Conversation:
+      type: object
+      required: [messages]
+      properties:
+        messages: {type: array, minItems: 1, maxItems: 2048, items: {$ref: "#/components/schemas/Message"}}
+        tools: {type: array, maxItems: 128, items: {$ref: "#/components/schemas/Tool"}}
+        tool_choice: {oneOf: [{enum: [none, auto, required]}, {$ref: "#/components/schemas/Tool"}]}
+        parallel_tool_calls: {type: boolean, default: true}
+        add_generation_prompt: {type: boolean, default: true}
+        chat_template_kwargs: {type: object}
+        reasoning_effort: {type: string, description: Given to the chat template under this name.}
+    ChatRequest:
+      allOf: [{$ref: "#/components/schemas/Conversation"}, {$ref: "#/components/schemas/Options"}]
+      properties:
+        logprobs: {type: boolean, default: false}
+        top_logprobs: {type: integer, minimum: 0, maximum: 20}
+    TextRequest:
+      allOf: [{$ref: "#/components/schemas/Options"}]
+      required: [prompt]
+      properties:
+        prompt:
+          anyOf:
+            - type: string
+            - $ref: "#/components/schemas/TokenIds"
+            - {type: array, maxItems: 128, items: {oneOf: [{type: string}, {$ref: "#/components/schemas/TokenIds"}]}}
+        logprobs: {type: integer, minimum: 0, maximum: 20}
+        add_special_tokens: {type: boolean, default: true}
+    Message:
+      type: object
+      properties:
+        role: {enum: [system, developer, user, assistant, tool]}
+        content:
+          type: [string, array, "null"]
+          items: {type: object, properties: {type: {enum: [text, refusal]}, text: {type: string}}}
+        name: {type: string}
+        refusal: {type: [string, "null"]}
+        reasoning_content: {type: string}
+        tool_call_id: {type: string}
+        tool_calls:
+          type: array
+          items:
+            type: object
+            properties:
+              index: {type: integer, description: In a stream only.}
+              id: {type: string}
+              type: {const: function}
+              function: {type: object, properties: {name: {type: string}, arguments: {type: string}}}
+    Tool:
+      type: object
+      required: [function]
+      properties:
+        type: {const: function}
+        function:
+          type: object
+          required: [name]
+          properties:
+            name: {type: string, maxLength: 128}
+            description: {type: string}
+            parameters: {type: object}
+            strict: {type: boolean, default: false}
+    Completion:
+      type: object
+      properties:
+        id: {type: string}
+        object: {enum: [chat.completion, chat.completion.chunk, text_completion]}
+        created: {type: integer}
+        model: {type: string}
+        choices:
+          type: array
+          items:
+            type: object
+            properties:
+              index: {type: integer}
+              message: {$ref: "#/components/schemas/Message"}
+              delta: {$ref: "#/components/schemas/Message"}
+              text: {type: string}
+              logprobs: {type: [object, "null"]}
+              finish_reason: {enum: [stop, length, tool_calls, null]}
+        usage:
+          type: object
+          properties:
+            prompt_tokens: {type: integer}
+            completion_tokens: {type: integer}
+            total_tokens: {type: integer}
+            prompt_tokens_details: {type: object, properties: {cached_tokens: {type: integer}}}
+        baton: {$ref: "#/components/schemas/Report"}
+    Report:
+      type: object
+      description: What happened. A stream has it in each chunk with a finish_reason.
+      properties:
+        prefill_worker: {type: [string, "null"]}
+        decode_worker: {type: string}
+        transport: {type: string, description: "The backend that carried the blocks, or none."}
+        transferred_tokens: {type: integer}
+        transferred_bytes: {type: integer}
+        decode_prompt_tokens: {type: integer}
+        attempts: {type: integer, minimum: 1}
+        timings:
+          type: object
+          properties:
+            queue_ms: {type: number}
+            prefill_ms: {type: number}
+            first_token_ms: {type: number}
+            total_ms: {type: number}
+    Model:
+      type: object
+      properties:
+        id: {type: string}
+        object: {const: model}
+        created: {type: integer}
+        owned_by: {type: string}
+        max_model_len: {type: integer}
+    Worker:
+      type: object
+      additionalProperties: true
+      properties:
+        id: {type: [string, "null"]}
+        role: {enum: [prefill, decode, null]}
+        url: {type: string}
+        pid: {type: [integer, "null"]}
+        state: {type: string}
+        model: {type: [string, "null"]}
+        transports: {type: array, items: {type: string}}
+        kv_tokens_in_use: {type: integer}
+        kv_tokens_capacity: {type: integer}
+    Error:
+      type: object
+      properties:
+        error:
+          type: object
+          properties:
+            message: {type: string}
+            type: {enum: [invalid_request_error, rate_limit_error, server_error]}
+            param: {type: [string, "null"]}
+            code: {type: string}

@@ -1,0 +1,119 @@
+package dev.baton.frontend.api;
+
+import static dev.baton.frontend.api.RunningFrontend.CHAT;
+import static dev.baton.frontend.api.RunningFrontend.TEXT;
+import static dev.baton.frontend.api.RunningFrontend.chat;
+import static dev.baton.frontend.api.RunningFrontend.error;
+import static dev.baton.frontend.api.RunningFrontend.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class OpenApiTest {
+    @RegisterExtension
+    private static final RunningFrontend frontend = new RunningFrontend();
+
+    private final JsonNode api = get("/openapi.json");
+
+    @Test
+    void describesExactlyTheRoutesThatExist() {
+        var described = new ArrayList<String>();
+        api.path("paths")
+                .forEachEntry((path, item) -> item.propertyNames()
+                        .forEach(method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
+        var real = new ArrayList<String>();
+        frontend.context
+                .getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class)
+                .getHandlerMethods()
+                .keySet()
+                .forEach(route -> route.getMethodsCondition()
+                        .getMethods()
+                        .forEach(method -> route.getPatternsCondition()
+                                .getPatterns()
+                                .forEach(path -> real.add(
+                                        method + " " + path.getPatternString().replace("{*", "{")))));
+
+        assertThat(described).containsExactlyInAnyOrderElementsOf(real);
+    }
+
+    @Test
+    void everyReferenceLeadsSomewhere() {
+        assertThat(api.findValues("$ref"))
+                .isNotEmpty()
+                .noneMatch(
+                        reference -> api.at(reference.asString().substring(1)).isMissingNode());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ChatRequest, /v1/chat/completions", "TextRequest, /v1/completions"})
+    void everyDescribedFieldIsReadAndHeldToItsBounds(String schema, String path) {
+        Map<String, JsonNode> fields = properties(schema(schema));
+
+        assertThat(fields).containsKeys("temperature", "logprobs");
+        fields.forEach((name, field) -> {
+            ObjectNode body = json(chat("\"prompt\": \"Hi\"")).asObject();
+            boolean takesFlags = field.path("type").asString("").equals("boolean");
+            error(
+                    frontend.post(
+                            path,
+                            body.set(name, json(takesFlags ? "7" : "true")).toString()),
+                    400,
+                    name);
+            Map.of("minimum", -1, "maximum", 1).forEach((bound, step) -> {
+                if (field.has(bound)) {
+                    double past = field.path(bound).doubleValue() + step;
+                    error(frontend.post(path, body.put(name, past).toString()), 400, name);
+                }
+            });
+        });
+    }
+
+    @Test
+    void realRepliesHaveOnlyDescribedFields() {
+        assertDescribed(frontend.reply(CHAT, chat("")), schema("Completion"));
+        assertDescribed(frontend.reply(TEXT, "{\"prompt\": \"Hi\"}"), schema("Completion"));
+        frontend.stream(CHAT, chat("\"stream\": true")).forEach(chunk -> assertDescribed(chunk, schema("Completion")));
+        assertDescribed(get("/v1/models/stub"), schema("Model"));
+        assertDescribed(get("/nothing"), schema("Error"));
+        assertThat(get("/v1/cluster").at("/workers/0").propertyNames())
+                .containsAll(properties(schema("Worker")).keySet());
+    }
+
+    private void assertDescribed(JsonNode value, JsonNode schema) {
+        if (value.isArray()) {
+            value.forEach(item -> assertDescribed(item, schema.path("items")));
+        } else if (value.isObject()) {
+            Map<String, JsonNode> fields = properties(schema);
+            assertThat(fields.keySet()).containsAll(value.propertyNames());
+            value.forEachEntry((name, member) -> assertDescribed(member, fields.get(name)));
+        }
+    }
+
+    private Map<String, JsonNode> properties(JsonNode schema) {
+        if (schema.has("$ref")) {
+            return properties(api.at(schema.path("$ref").asString().substring(1)));
+        }
+        var all = new HashMap<String, JsonNode>();
+        schema.path("allOf").forEach(part -> all.putAll(properties(part)));
+        schema.path("properties").forEachEntry(all::put);
+        return all;
+    }
+
+    private JsonNode schema(String name) {
+        return api.at("/components/schemas/" + name);
+    }
+
+    private JsonNode get(String path) {
+        return json(frontend.send(frontend.request(path)).body());
+    }
+}

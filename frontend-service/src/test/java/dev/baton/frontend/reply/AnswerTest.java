@@ -1,0 +1,66 @@
+package dev.baton.frontend.reply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.frontend.grammar.Thinking;
+import dev.baton.frontend.text.StopStrings;
+import dev.baton.frontend.tools.Tool;
+import dev.baton.frontend.tools.ToolFormat;
+import dev.baton.protocol.DecodeEvent;
+import dev.baton.protocol.Sampling;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.MissingNode;
+
+class AnswerTest {
+    private static final List<Tool> TOOLS = List.of(new Tool("f", MissingNode.getInstance(), false));
+    private static final Reading MISTRAL = new Reading(Thinking.NONE, ToolFormat.MISTRAL_ARGS, TOOLS, true, false);
+
+    @Test
+    void thinkingGoesToReasoningThoughItsMarkersAreControlTokens() {
+        Delta whole = read(
+                Reading.withoutTools(Thinking.POSSIBLE, false), "<think>", "Hm.", "<|pad|>", "</think>", "\n\n", "Yes");
+
+        assertThat(whole.reasoning()).isEqualTo("Hm.");
+        assertThat(whole.content()).isEqualTo("Yes");
+    }
+
+    @Test
+    void controlTokensAnnounceACall() {
+        Delta whole = read(MISTRAL, "[TOOL_CALLS]", "f", "[ARGS]", "{}");
+
+        assertThat(whole.calls()).map(call -> call.name() + call.arguments()).containsExactly("f{}");
+        assertThat(whole.content()).isEmpty();
+    }
+
+    @Test
+    void aMarkerThatMarksNothingStaysHidden() {
+        assertThat(read(MISTRAL, "a", "[ARGS]", "b", "[TOOL_CALLS]", "c").content())
+                .isEqualTo("abc");
+        assertThat(read(Reading.withoutTools(Thinking.POSSIBLE, false), "a", "</think>", "b")
+                        .content())
+                .isEqualTo("ab");
+    }
+
+    @Test
+    void whatAGrammarAcceptedIsKeptWhole() {
+        assertThat(read(Reading.withoutTools(Thinking.NONE, true), "\"", "<s>", "\"")
+                        .content())
+                .isEqualTo("\"<s>\"");
+    }
+
+    /** A piece in angle or square brackets is a control token. */
+    private static Delta read(Reading reading, String... pieces) {
+        var sampling = new Sampling(0, 0, 1, 0, 0, 0, 0, 1, Map.of(), 0, false, null, null);
+        var answer = new Answer(new StopStrings(List.of()), sampling, reading);
+        var transcript = new Transcript();
+        for (String piece : pieces) {
+            transcript.add(
+                    answer.push(new DecodeEvent.Token(0, piece.getBytes(UTF_8), piece.matches("[<\\[].+"), null)));
+        }
+        transcript.add(answer.finish(DecodeEvent.FinishReason.STOP));
+        return transcript.merged();
+    }
+}
