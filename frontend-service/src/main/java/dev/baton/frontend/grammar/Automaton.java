@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class Automaton {
     static final int MAX_NODES = 10_000;
 
-    /** Counting multiplies the states, so a larger maximum length is lowered to this. */
-    static final int MAX_COUNTED_LENGTH = 1_000;
+    /** Counting multiplies the states, so a large maximum length is lowered to the length that this many reach. */
+    static final int MAX_COUNTING_STATES = 4_000;
+
+    static final int LOWEST_LOWERED_LENGTH = 255;
 
     /** An edge of the nondeterministic automaton. Its label is characters, an anchor, or null for a free move. */
     private record Edge(@Nullable Regex label, int target) {}
@@ -49,10 +51,9 @@ final class Automaton {
     }
 
     Rule toRule(int minLength, int maxLength, Function<CharSet, Term> spelling) {
-        int limit = maxLength == Grammar.UNBOUNDED
-                ? maxLength
-                : Math.min(maxLength, Math.max(minLength, MAX_COUNTED_LENGTH));
-        int counted = limit == Grammar.UNBOUNDED ? Math.max(minLength, 1) : limit;
+        int limit = maxLength;
+        int counted = maxLength == Grammar.UNBOUNDED ? Math.max(minLength, 1) : maxLength;
+        var accepting = new HashMap<State, Boolean>();
         var spelled = new HashMap<CharSet, Term>();
         var rules = new HashMap<State, Rule>();
         var pending = new ArrayDeque<Map.Entry<State, Rule>>();
@@ -65,8 +66,14 @@ final class Automaton {
         while (!pending.isEmpty()) {
             State state = pending.element().getKey();
             Rule rule = pending.remove().getValue();
-            if (state.length() >= minLength && accepts(state)) {
+            if (state.length() >= minLength
+                    && accepting.computeIfAbsent(
+                            new State(state.nodes(), Math.min(state.length(), 1)), this::accepts)) {
                 grammar.add(rule);
+            }
+            // States leave the queue in order of length.
+            if (maxLength != Grammar.UNBOUNDED && rules.size() > MAX_COUNTING_STATES) {
+                limit = Math.min(limit, Math.max(state.length() + 1, Math.max(minLength, LOWEST_LOWERED_LENGTH)));
             }
             if (state.length() < limit) {
                 knownMoves.computeIfAbsent(state.nodes(), this::moves).forEach((nodes, characters) -> {

@@ -21,7 +21,7 @@ public final class Grammar {
     static final int MAX_RULES = 30_000;
 
     static final int MAX_GBNF_CHARS = 1 << 20;
-    static final int MAX_STEPS = 5_000_000;
+    static final int MAX_STEPS = 1_000_000;
 
     /** llama.cpp refuses to repeat anything 2,000 times, so longer repetitions are built from blocks. */
     private static final int BLOCK = 250;
@@ -30,6 +30,7 @@ public final class Grammar {
 
     private final List<List<List<Term>>> rules = new ArrayList<>();
     private final Map<List<List<Term>>, Rule> byBody = new HashMap<>();
+    private final JsonScalars scalars = new JsonScalars(this);
     private long expandedRules;
     private long steps;
 
@@ -90,6 +91,11 @@ public final class Grammar {
         return matched.get(0);
     }
 
+    /** Shared by all schemas in the grammar, since tools repeat the same kinds of number and string. */
+    JsonScalars scalars() {
+        return scalars;
+    }
+
     /** The rule with these alternatives. Equal rules are shared. */
     Rule rule(List<List<Term>> alternatives) {
         spend(alternatives.size());
@@ -140,6 +146,7 @@ public final class Grammar {
         }
     }
 
+    /** The text of the grammar that starts with this term, or a {@link SchemaException} if nothing matches it. */
     public String toGbnf(Term start) {
         Rule root = reserve();
         add(root, start);

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 
 /** The bounds on a number, which become conditions on its digits. */
 record NumberRange(List<Bound> bounds) {
@@ -22,6 +23,13 @@ record NumberRange(List<Bound> bounds) {
             int beyond = lower ? number.compareTo(value) : value.compareTo(number);
             return exclusive ? beyond > 0 : beyond >= 0;
         }
+    }
+
+    /** The range within all these bounds, which needs at most two of them. */
+    static NumberRange tightest(List<Bound> bounds) {
+        var kept = new TreeMap<Boolean, Bound>();
+        bounds.forEach(bound -> kept.merge(bound.lower(), bound, (old, next) -> old.admits(next.value()) ? next : old));
+        return new NumberRange(List.copyOf(kept.values()));
     }
 
     boolean admits(BigDecimal number) {

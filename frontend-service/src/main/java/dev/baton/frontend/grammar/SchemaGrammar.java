@@ -15,7 +15,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Writes the rules for one JSON schema. Properties come in the schema's order. Every failure is a {@link SchemaException}. */
 public final class SchemaGrammar {
-    static final int MAX_PROPERTIES = 1_000;
+    /** Each optional property nests the rules a level deeper, and workers accept about 500 levels. */
+    static final int MAX_PROPERTIES = 400;
 
     private static final JsonNode OBJECT = JsonNodeFactory.instance.objectNode().put("type", "object");
 
@@ -41,7 +42,7 @@ public final class SchemaGrammar {
         this.root = schema;
         this.document = new SchemaDocument(schema, strict);
         this.shapes = new Shapes(document, grammar);
-        this.scalars = new JsonScalars(grammar);
+        this.scalars = grammar.scalars();
         this.space = grammar.space();
         this.comma = grammar.sequence(Term.literal(","), space);
     }

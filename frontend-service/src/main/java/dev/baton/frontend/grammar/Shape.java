@@ -1,13 +1,12 @@
 package dev.baton.frontend.grammar;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Subschemas that all apply to one value, with references followed and one branch of each union chosen. */
@@ -16,10 +15,13 @@ record Shape(List<JsonNode> parts) {
 
     /** The values of a keyword, in those parts that have it. */
     List<JsonNode> all(String keyword) {
-        return parts.stream()
-                .filter(part -> part.hasNonNull(keyword))
-                .map(part -> part.get(keyword))
-                .toList();
+        var values = new ArrayList<JsonNode>();
+        for (JsonNode part : parts) {
+            if (part.hasNonNull(keyword)) {
+                values.add(part.get(keyword));
+            }
+        }
+        return values;
     }
 
     /** The types that every part allows. Where numbers are allowed, so are integers. */
@@ -30,9 +32,8 @@ record Shape(List<JsonNode> parts) {
                 return Set.of();
             } else if (part.hasNonNull("type")) {
                 JsonNode type = part.get("type");
-                Set<String> allowed = (type.isArray() ? type.valueStream() : Stream.of(type))
-                        .map(JsonNode::asString)
-                        .collect(Collectors.toSet());
+                var allowed = new HashSet<String>();
+                (type.isArray() ? type.values() : List.of(type)).forEach(name -> allowed.add(name.asString()));
                 boolean nullable = part.path("nullable").asBoolean(false);
                 types.removeIf(name -> !allowed.contains(name)
                         && !(name.equals("integer") && allowed.contains("number"))
@@ -79,7 +80,7 @@ record Shape(List<JsonNode> parts) {
             addBounds(bounds, part.path("minimum"), part.path("exclusiveMinimum"), true);
             addBounds(bounds, part.path("maximum"), part.path("exclusiveMaximum"), false);
         }
-        return new NumberRange(bounds);
+        return NumberRange.tightest(bounds);
     }
 
     /** In draft 4 and OpenAPI 3.0, the exclusive keyword is a flag on the other. */

@@ -24,6 +24,8 @@ final class Shapes {
     private static final Comparator<JsonNode> SAME_VALUE =
             (a, b) -> a.isNumber() && b.isNumber() ? a.decimalValue().compareTo(b.decimalValue()) : a.equals(b) ? 0 : 1;
 
+    private static final int STEPS_PER_PATTERN_CHAR = 32;
+
     private record Union(JsonNode branches, boolean exclusive) {}
 
     private final SchemaDocument document;
@@ -191,7 +193,7 @@ final class Shapes {
     }
 
     private List<Condition> parse(String pattern) {
-        grammar.spend(pattern.length() * pattern.length() / 8);
+        grammar.spend(Math.min(pattern.length(), RegexParser.MAX_PATTERN_CHARS) * STEPS_PER_PATTERN_CHAR);
         try {
             return RegexParser.search(pattern);
         } catch (SchemaException unsupported) {

@@ -21,8 +21,8 @@ final class StringFormats {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final String HEX = "[0-9a-fA-F]";
     private static final String URI_CHAR = "([-\\w.~!$&'()*+,;=:@/?]|%" + HEX + "{2})";
-    private static final String URI = "[a-z][a-z0-9]*://(" + HOST + "|localhost|(" + OCTET + "\\.){3}" + OCTET
-            + ")(:[1-9]\\d{0,3})?([/?]" + URI_CHAR + "*)?(#" + URI_CHAR + "*)?";
+    private static final String URI = "[a-z][a-z0-9]*://[a-zA-Z0-9]+([-.][a-zA-Z0-9]+)*(:[1-9]\\d{0,3})?([/?]"
+            + URI_CHAR + "*)?(#" + URI_CHAR + "*)?";
     private static final Map<String, String> EXPRESSIONS = Map.of(
             "date", DATE,
             "time", TIME,

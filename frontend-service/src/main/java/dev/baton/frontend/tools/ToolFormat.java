@@ -4,7 +4,7 @@ import java.util.Optional;
 
 /** The ways in which models write a call. */
 public enum ToolFormat {
-    /** {@code <tool_call>{"name": "f", "arguments": {}}</tool_call>}: Hermes, Qwen 2.5 and 3, SmolLM3, Granite. */
+    /** {@code <tool_call>{"name": "f", "arguments": {}}</tool_call>}: Hermes, Qwen 2.5 and 3, Granite 4. */
     HERMES("<tool_call>"),
     /** {@code <tool_call><function=f><parameter=a>1</parameter></function></tool_call>}: Qwen 3.5 and Qwen3-Coder. */
     QWEN_XML("<tool_call>"),

@@ -52,6 +52,14 @@ class SchemaGrammarTest {
     }
 
     @Test
+    void aFormatWithAGenerousMaximumLengthStillFits() {
+        var grammar = new Gbnf(convert("{'type': 'string', 'format': 'uri', 'minLength': 1, 'maxLength': 2083}"));
+
+        assertThat(grammar.matches("\"http://localhost:8000/" + "a".repeat(230) + '"'))
+                .isTrue();
+    }
+
+    @Test
     void readsOlderDrafts() {
         var grammar = new Gbnf(
                 convert(

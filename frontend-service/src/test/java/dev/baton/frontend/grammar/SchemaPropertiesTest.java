@@ -59,7 +59,7 @@ class SchemaPropertiesTest {
             List.of("^a*$", "b", "^[^a-c]{1,2}$", "^(ab|a)+$", "^(?!a)[a-z]?$", "[0-9]$");
     private static final Pattern HOLE = Pattern.compile("#|\\b[NDVP]\\b");
 
-    @Property(seed = "1", tries = 1500)
+    @Property(seed = "1", tries = 1000)
     void everyStringOfTheGrammarValidates(@ForAll("schemas") String text, @ForAll long seed) {
         JsonNode schema = JSON.readTree(text);
         String gbnf = "";

@@ -10,6 +10,7 @@ import dev.baton.frontend.grammar.Thinking;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +64,19 @@ class ToolSetupTest {
         var lenient = new Gbnf(convert.apply(false));
         assertThat(lenient.matches("[TOOL_CALLS]g[ARGS]{\"a\": 3}")).isTrue();
         assertThat(lenient.matches("[TOOL_CALLS]g[ARGS]{\"a\": null}")).isFalse();
+    }
+
+    @Test
+    void manyToolsShareTheirRules() {
+        String schema =
+                "{\"properties\": {\"at\": {\"format\": \"date-time\"}, \"n\": {\"maximum\": 9007199254740991}}}";
+        List<Tool> tools = IntStream.range(0, 128)
+                .mapToObj(i -> new Tool("t" + i, JSON.readTree(schema), true))
+                .toList();
+
+        var grammar = new Gbnf(ToolGrammar.requiring(ToolFormat.MISTRAL_ARGS, tools, false, Thinking.NONE));
+
+        assertThat(grammar.matches("[TOOL_CALLS]t127[ARGS]{\"n\": 5}")).isTrue();
     }
 
     @Test
