@@ -32,7 +32,8 @@ class RaisedError(Exception):
     """A template called raise_exception."""
 
 
-class Generation(Extension):
+# The linters run without Jinja2 installed, and then know nothing of the base class.
+class Generation(Extension):  # type: ignore[misc, unused-ignore]
     """The generation block, which marks the assistant's text for training and prints its body unchanged."""
 
     tags = {"generation"}  # noqa: RUF012 (Jinja declares it as an instance variable)
@@ -57,11 +58,19 @@ def tojson(
     separators: tuple[str, str] | None = None,
     sort_keys: bool = False,
 ) -> str:
-    return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys)
+    return json.dumps(
+        value,
+        ensure_ascii=ensure_ascii,
+        indent=indent,
+        separators=separators,
+        sort_keys=sort_keys,
+    )
 
 
 def environment() -> jinja2.Environment:
-    env = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols])
+    env = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols]
+    )
     env.filters["tojson"] = tojson
     env.globals.update(raise_exception=raise_exception, strftime_now=NOW.strftime)
     return env
@@ -79,7 +88,14 @@ def outcomes(source: str, inputs: dict[str, dict[str, Any]]) -> dict[str, str]:
             results[name] = template.render(variables)
         except RaisedError as raised:
             results[name] = f"!raised: {raised}"
-        except (jinja2.TemplateError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except (
+            jinja2.TemplateError,
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ):
             results[name] = "!failed"
     return results
 
@@ -87,7 +103,11 @@ def outcomes(source: str, inputs: dict[str, dict[str, Any]]) -> dict[str, str]:
 def record(source: Path, folder: Path) -> None:
     text = source.read_bytes().decode()
     if source.suffix == ".lines":
-        expected = {line: outcomes(line.replace("⏎", "\n"), {"": {}})[""] for line in text.splitlines() if line}
+        expected = {
+            line: outcomes(line.replace("⏎", "\n"), {"": {}})[""]
+            for line in text.splitlines()
+            if line
+        }
     else:
         data = json.loads((RESOURCES / "conversations.json").read_bytes())
         inputs = {}
@@ -95,13 +115,19 @@ def record(source: Path, folder: Path) -> None:
             inputs[name] = data["defaults"] | case
             inputs[name]["tools"] = data["tools"] if case.get("tools") else None
         expected = outcomes(text, inputs)
-    (folder / f"{source.stem}.expected.json").write_bytes((tojson(expected, indent=1) + "\n").encode())
+    (folder / f"{source.stem}.expected.json").write_bytes(
+        (tojson(expected, indent=1) + "\n").encode()
+    )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--record", action="store_true", help="only write Jinja2's output beside the templates")
+    parser.add_argument(
+        "--record",
+        action="store_true",
+        help="only write Jinja2's output beside the templates",
+    )
     args = parser.parse_args()
     sources = sorted([*args.folder.glob("*.jinja"), *args.folder.glob("*.lines")])
     if not sources:
@@ -113,8 +139,19 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for source in sources:
             record(Path(shutil.copy(source, scratch)), Path(scratch))
-        selection = ["-Dtest=SameAsJinja2Test", "-Dsurefire.failIfNoSpecifiedTests=false"]
-        command = ["mvn", "-B", "-pl", "frontend-service", "-am", "test", f"-Dbaton.test.templates={scratch}"]
+        selection = [
+            "-Dtest=SameAsJinja2Test",
+            "-Dsurefire.failIfNoSpecifiedTests=false",
+        ]
+        command = [
+            "mvn",
+            "-B",
+            "-pl",
+            "frontend-service",
+            "-am",
+            "test",
+            f"-Dbaton.test.templates={scratch}",
+        ]
         return subprocess.run(command + selection, cwd=ROOT, check=False).returncode
 
 

@@ -15,8 +15,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Writes the rules for one JSON schema. Properties come in the schema's order. Every failure is a {@link SchemaException}. */
 public final class SchemaGrammar {
-    /** Each optional property nests the rules a level deeper, and workers accept about 500 levels. */
-    static final int MAX_PROPERTIES = 400;
+    /** Each optional property nests the rules a level deeper, and llama.cpp v0.9.0 accepts 256 levels. */
+    static final int MAX_OPTIONAL_PROPERTIES = 200;
 
     private static final JsonNode OBJECT = JsonNodeFactory.instance.objectNode().put("type", "object");
 
@@ -149,10 +149,10 @@ public final class SchemaGrammar {
 
     private Term objectOf(Shape shape) {
         List<String> names = List.copyOf(shape.names());
-        if (names.size() > MAX_PROPERTIES) {
-            throw SchemaException.limit("properties in one object", MAX_PROPERTIES);
-        }
         Set<String> required = shape.required();
+        if (names.size() - required.size() > MAX_OPTIONAL_PROPERTIES) {
+            throw SchemaException.limit("optional properties in one object", MAX_OPTIONAL_PROPERTIES);
+        }
         List<Shape> keyShapes = shapes.of(shape.all("propertyNames"));
         // Built from the last property backwards: "first" is what can begin an object, "rest" what can follow a member.
         Term first = shape.isOpen()

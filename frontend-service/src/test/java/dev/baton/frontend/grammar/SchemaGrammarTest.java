@@ -117,6 +117,9 @@ class SchemaGrammarTest {
 
     @Test
     void refusesWhatIsTooLarge() {
+        var wide = JSON.createObjectNode();
+        IntStream.rangeClosed(0, 200).forEach(i -> wide.putObject("p" + i));
+        assertRefused("{'properties': " + wide + "}", "200 optional properties");
         assertRefused("{'items': ".repeat(70) + "{}" + "}".repeat(70), "levels of nesting");
         assertRefused("{'enum': [" + "1,".repeat(50_000) + "1]}", "JSON values");
         assertRefused("{'allOf': [" + "{'anyOf': [{}, {}]},".repeat(40) + "{}]}", "steps");
