@@ -6,6 +6,7 @@ MAX_WORKERS_PER_ROLE=32
 START_LIMIT_SECONDS=1800
 
 root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 usage() {
   cat <<'TEXT'
@@ -83,7 +84,7 @@ check_flags() {
 }
 
 check_java() {
-  local java=${JAVA_HOME:+$JAVA_HOME/bin/}java major
+  local major
   major=$("$java" -version 2>&1 | sed -n 's/.* version "\([0-9]*\).*/\1/p') || true
   ((${major:-0} >= 17)) || die "'$java' is not Java 17 or later. Install a JDK, or set JAVA_HOME."
 }
@@ -125,6 +126,21 @@ build_if_stale() {
   run_step mvn -B -q -f "$root/pom.xml" -pl prefill-service,decode-service,frontend-service -am \
     -Dmaven.test.skip=true -Dspotless.check.skip=true package >&2 || die "the build failed"
   touch "${jars[@]}" # Maven leaves alone a jar that the change does not concern
+}
+
+# The workers would do this themselves, but with a progress bar torn by the log's prefixes, and with a checksum that
+# is many times slower without the optimising compiler.
+fetch_model() {
+  local source=${model:-$(setting baton.model)}
+  # With no model in sight, one of Spring's other sources may name one.
+  if [[ -z $source && "${JAVA_OPTS-} ${!SPRING_*}" =~ baton.model|SPRING_ ]]; then return; fi
+  [[ $source != synthetic:* ]] || return 0
+  set -f
+  # shellcheck disable=SC2086 # JAVA_OPTS is a list of words
+  run_step "$java" ${JAVA_OPTS-} --enable-native-access=ALL-UNNAMED -Dloader.main=dev.baton.engine.source.FetchModel \
+    -cp "$root/prefill-service/target/prefill-service.jar" org.springframework.boot.loader.launch.PropertiesLauncher \
+    "$source" >/dev/null || die "the model is not usable"
+  set +f
 }
 
 # Hyper-threads share a core's vector units, so they add nothing to a model's speed.
@@ -240,6 +256,7 @@ run_step "$root/scripts/install-llama.sh" >"$scratch/llama-home" || die "llama.c
 LLAMA_HOME=$(<"$scratch/llama-home")
 export LLAMA_HOME
 [[ ${BATON_SKIP_BUILD-} == 1 ]] || build_if_stale
+fetch_model
 start_cluster
 await_healthy
 announce
