@@ -32,6 +32,7 @@
     <module>prefill-service</module>
     <module>decode-service</module>
     <module>frontend-service</module>
+    <module>distribution</module>
     <module>system-tests</module>
   </modules>
 
