@@ -124,7 +124,7 @@ print_speeds() {
 forward_port() {
   local deadline port=''
   command -v kubectl >/dev/null || fail "'$target' is not a URL, and kubectl, needed for a deployment, is not on PATH"
-  kubectl get "deployment/$target" -o 'jsonpath={.metadata.annotations.baton/transport}' >"$reply" ||
+  kubectl get "deployment/$target" -o 'jsonpath={.metadata.labels.baton/transport}' >"$reply" ||
     fail "kubectl could not read the deployment '$target'"
   expected=${expected:-$(<"$reply")}
   kubectl wait deployment --selector "app.kubernetes.io/instance=$target" --for condition=Available \

@@ -1,0 +1,529 @@
+# Rendered by kubernetes/render.sh. Edit the kustomization, not this file.
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-decode-xgmi
+spec:
+  clusterIP: None
+  ports:
+  - name: http
+    port: 8200
+  selector:
+    app.kubernetes.io/component: pair
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-prefill-xgmi
+spec:
+  clusterIP: None
+  ports:
+  - name: http
+    port: 8100
+  selector:
+    app.kubernetes.io/component: pair
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-xgmi
+spec:
+  ports:
+  - name: http
+    port: 8000
+  selector:
+    app.kubernetes.io/component: frontend
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/tier: worker
+    baton/transport: xgmi
+  name: baton-pair-xgmi
+spec:
+  progressDeadlineSeconds: 2400
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: pair
+      app.kubernetes.io/instance: baton-xgmi
+      app.kubernetes.io/name: baton
+      baton/transport: xgmi
+  template:
+    metadata:
+      annotations:
+        prometheus.io/path: /actuator/prometheus
+        prometheus.io/scrape: "true"
+      labels:
+        app.kubernetes.io/component: pair
+        app.kubernetes.io/instance: baton-xgmi
+        app.kubernetes.io/name: baton
+        baton/tier: worker
+        baton/transport: xgmi
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - prefill
+        - --baton.worker.id=$(BATON_WORKER_ID)-prefill
+        command:
+        - /opt/baton/bin/setpriv
+        - --inh-caps=+ipc_lock
+        - --ambient-caps=+ipc_lock
+        - env
+        - LD_LIBRARY_PATH=/usr/local/nvidia/lib64
+        - /opt/baton/bin/baton
+        env:
+        - name: BATON_CLUSTER_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: cluster-token
+              name: baton
+        - name: BATON_WORKER_ID
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: BATON_WORKER_ADVERTISED_ADDRESS
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        - name: BATON_WORKER_DRAIN_TIMEOUT
+          value: 30s
+        - name: BATON_ENGINE_THREADS
+          valueFrom:
+            resourceFieldRef:
+              resource: requests.cpu
+        - name: HF_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: hf-token
+              name: baton
+              optional: true
+        - name: BATON_TRANSFER_TRANSPORT
+          value: xgmi,tcp
+        envFrom:
+        - configMapRef:
+            name: baton-settings
+        image: baton-worker-rocm:0.1.0
+        livenessProbe:
+          httpGet:
+            path: /actuator/health/liveness
+            port: http
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: prefill
+        ports:
+        - containerPort: 8100
+          name: http
+        readinessProbe:
+          httpGet:
+            path: /actuator/health/readiness
+            port: http
+          periodSeconds: 3
+          timeoutSeconds: 3
+        resources:
+          limits:
+            amd.com/gpu: 1
+            memory: 64Gi
+          requests:
+            cpu: "16"
+            memory: 64Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - IPC_LOCK
+            - SYS_RESOURCE
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /actuator/health/liveness
+            port: http
+          periodSeconds: 2
+          timeoutSeconds: 2
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: tmp
+        - mountPath: /models
+          name: models
+        - mountPath: /dev/shm
+          name: shm
+      - args:
+        - decode
+        - --baton.worker.id=$(BATON_WORKER_ID)-decode
+        command:
+        - /opt/baton/bin/setpriv
+        - --inh-caps=+ipc_lock
+        - --ambient-caps=+ipc_lock
+        - env
+        - LD_LIBRARY_PATH=/usr/local/nvidia/lib64
+        - /opt/baton/bin/baton
+        env:
+        - name: BATON_CLUSTER_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: cluster-token
+              name: baton
+        - name: BATON_WORKER_ID
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: BATON_WORKER_ADVERTISED_ADDRESS
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        - name: BATON_WORKER_DRAIN_TIMEOUT
+          value: 30s
+        - name: BATON_ENGINE_THREADS
+          valueFrom:
+            resourceFieldRef:
+              resource: requests.cpu
+        - name: HF_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: hf-token
+              name: baton
+              optional: true
+        - name: BATON_TRANSFER_TRANSPORT
+          value: xgmi,tcp
+        envFrom:
+        - configMapRef:
+            name: baton-settings
+        image: baton-worker-rocm:0.1.0
+        livenessProbe:
+          httpGet:
+            path: /actuator/health/liveness
+            port: http-decode
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: decode
+        ports:
+        - containerPort: 8200
+          name: http-decode
+        readinessProbe:
+          httpGet:
+            path: /actuator/health/readiness
+            port: http-decode
+          periodSeconds: 3
+          timeoutSeconds: 3
+        resources:
+          limits:
+            amd.com/gpu: 1
+            memory: 64Gi
+          requests:
+            cpu: "16"
+            memory: 64Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - IPC_LOCK
+            - SYS_RESOURCE
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /actuator/health/liveness
+            port: http-decode
+          periodSeconds: 2
+          timeoutSeconds: 2
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: tmp
+        - mountPath: /models
+          name: models
+        - mountPath: /dev/shm
+          name: shm
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+        supplementalGroups:
+        - 44
+      shareProcessNamespace: true
+      terminationGracePeriodSeconds: 45
+      tolerations:
+      - effect: NoSchedule
+        key: amd.com/gpu
+        operator: Exists
+      volumes:
+      - emptyDir:
+          medium: Memory
+          sizeLimit: 8Gi
+        name: shm
+      - emptyDir:
+          sizeLimit: 256Mi
+        name: tmp
+      - emptyDir: {}
+        name: models
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-xgmi
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: frontend
+      app.kubernetes.io/instance: baton-xgmi
+      app.kubernetes.io/name: baton
+      baton/transport: xgmi
+  template:
+    metadata:
+      annotations:
+        prometheus.io/path: /actuator/prometheus
+        prometheus.io/scrape: "true"
+      labels:
+        app.kubernetes.io/component: frontend
+        app.kubernetes.io/instance: baton-xgmi
+        app.kubernetes.io/name: baton
+        baton/transport: xgmi
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - frontend
+        env:
+        - name: BATON_CLUSTER_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: cluster-token
+              name: baton
+        - name: OVERLAY
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.labels['baton/transport']
+        - name: BATON_DISCOVERY_DNS
+          value: baton-prefill-$(OVERLAY):8100,baton-decode-$(OVERLAY):8200
+        - name: BATON_API_KEYS
+          valueFrom:
+            secretKeyRef:
+              key: api-keys
+              name: baton
+              optional: true
+        - name: SPRING_LIFECYCLE_TIMEOUT_PER_SHUTDOWN_PHASE
+          value: 30s
+        image: baton-frontend:0.1.0
+        lifecycle:
+          preStop:
+            sleep:
+              seconds: 5
+        livenessProbe:
+          httpGet:
+            path: /actuator/health/liveness
+            port: http
+          periodSeconds: 10
+          timeoutSeconds: 5
+        name: baton
+        ports:
+        - containerPort: 8000
+          name: http
+        readinessProbe:
+          httpGet:
+            path: /actuator/health/readiness
+            port: http
+          periodSeconds: 3
+          timeoutSeconds: 3
+        resources:
+          limits:
+            memory: 1536Mi
+          requests:
+            cpu: "1"
+            memory: 1536Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 900
+          httpGet:
+            path: /actuator/health/liveness
+            port: http
+          periodSeconds: 2
+          timeoutSeconds: 2
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /tmp
+          name: tmp
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 10001
+        runAsNonRoot: true
+        runAsUser: 10001
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 45
+      volumes:
+      - emptyDir:
+          sizeLimit: 256Mi
+        name: tmp
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-pair-xgmi
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: pair
+      app.kubernetes.io/instance: baton-xgmi
+      app.kubernetes.io/name: baton
+      baton/transport: xgmi
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-xgmi
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: frontend
+      app.kubernetes.io/instance: baton-xgmi
+      app.kubernetes.io/name: baton
+      baton/transport: xgmi
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-pair-xgmi
+spec:
+  maxReplicas: 4
+  metrics:
+  - pods:
+      metric:
+        name: baton_prompt_tokens_pending
+      target:
+        averageValue: "4096"
+        type: AverageValue
+    type: Pods
+  - pods:
+      metric:
+        name: baton_kv_tokens_in_use
+      target:
+        averageValue: "12288"
+        type: AverageValue
+    type: Pods
+  minReplicas: 1
+  scaleTargetRef:
+    apiVersion: apps/v1
+    kind: Deployment
+    name: baton-pair-xgmi
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-xgmi
+spec:
+  maxReplicas: 4
+  metrics:
+  - resource:
+      name: cpu
+      target:
+        averageUtilization: 70
+        type: Utilization
+    type: Resource
+  minReplicas: 1
+  scaleTargetRef:
+    apiVersion: apps/v1
+    kind: Deployment
+    name: baton-xgmi
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  labels:
+    app.kubernetes.io/instance: baton-xgmi
+    app.kubernetes.io/name: baton
+    baton/transport: xgmi
+  name: baton-workers-xgmi
+spec:
+  ingress:
+  - from:
+    - podSelector:
+        matchLabels:
+          app.kubernetes.io/instance: baton-xgmi
+          app.kubernetes.io/name: baton
+          baton/tier: worker
+          baton/transport: xgmi
+  - from:
+    - podSelector:
+        matchLabels:
+          app.kubernetes.io/component: frontend
+          app.kubernetes.io/instance: baton-xgmi
+          app.kubernetes.io/name: baton
+          baton/transport: xgmi
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+    ports:
+    - port: 8100
+    - port: 8200
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/instance: baton-xgmi
+      app.kubernetes.io/name: baton
+      baton/tier: worker
+      baton/transport: xgmi
+  policyTypes:
+  - Ingress

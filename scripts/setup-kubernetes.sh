@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Points the manifests at your images and model, and creates the cluster token in kubectl's current namespace.
+set -euo pipefail
+CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../kubernetes"
+
+usage() {
+  cat <<'TEXT'
+Usage: scripts/setup-kubernetes.sh [--registry R] [--tag T] [--model M]
+
+  --registry, --tag  as given to docker/build.sh
+  --model            hf:OWNER/REPO[:FILE], synthetic:tiny, or a GGUF file under /models in the pods
+
+It edits the files under kubernetes/, and leaves alone what you do not name. It keeps a cluster token that exists.
+HF_TOKEN and BATON_API_KEYS, when set, go into the Secret too.
+TEXT
+}
+
+die() {
+  echo "setup-kubernetes: $*" >&2
+  exit 1
+}
+
+refuse() {
+  echo "setup-kubernetes: $* (see --help)" >&2
+  exit 2
+}
+
+# edit FILE SED_SCRIPT. GNU's and BSD's sed disagree on -i.
+edit() {
+  local edited
+  edited=$(sed -E "$2" "$1")
+  printf '%s\n' "$edited" >"$1"
+}
+
+# store KEY VALUE. Through a pipe, because a command line is open to every user of the machine.
+store() {
+  printf '{"data": {"%s": "%s"}}' "$1" "$(printf '%s' "$2" | base64 | tr -d '\n')" |
+    kubectl patch secret baton --patch-file /dev/stdin >/dev/null
+  echo "Stored $1 in the Secret 'baton'."
+}
+
+registry='' tag='' model=''
+while (($# > 0)); do
+  case $1 in
+    -h | --help) usage && exit 0 ;;
+    --registry | --tag | --model)
+      [[ -n ${2-} ]] || refuse "$1 needs a value"
+      printf -v "${1#--}" '%s' "${2%/}"
+      shift 2
+      ;;
+    *) refuse "unknown option '$1'" ;;
+  esac
+done
+# These also keep out whatever sed or YAML would take for syntax.
+models='^((hf:|synthetic:|/)[[:alnum:]_./:@+ -]+)?$'
+[[ $registry =~ ^([[:alnum:]][[:alnum:]_./:-]*)?$ && $registry != *://* ]] || refuse "'$registry' is not a registry, as in HOST/TEAM"
+[[ $tag =~ ^([[:alnum:]_][[:alnum:]_.-]{0,127})?$ ]] || refuse "'$tag' is not an image tag"
+[[ $model =~ $models ]] || refuse "'$model' is not hf:OWNER/REPO[:FILE], synthetic:NAME or a plain absolute path"
+command -v kubectl >/dev/null || die "kubectl is not on PATH"
+
+secret=$(kubectl get secret baton --ignore-not-found -o 'jsonpath={.metadata.name} {.data.cluster-token}') ||
+  die "kubectl cannot read Secrets. Check its current context and namespace."
+[[ $secret == baton* ]] || kubectl create secret generic baton >/dev/null
+if [[ $secret == baton\ ?* ]]; then
+  echo "Kept the cluster token in the Secret 'baton'."
+else
+  store cluster-token "$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')"
+fi
+[[ -z ${HF_TOKEN-} ]] || store hf-token "$HF_TOKEN"
+[[ -z ${BATON_API_KEYS-} ]] || store api-keys "$BATON_API_KEYS"
+
+images=components/images/kustomization.yaml
+[[ -z $registry ]] || edit $images "s|name: ([a-z-]+), newName: \"[^\"]*\"|name: \\1, newName: \"$registry/\\1\"|"
+[[ -z $tag ]] || edit $images "s|newTag: \"[^\"]*\"|newTag: \"$tag\"|"
+[[ -z $model ]] || edit common/configmap.yaml "s|BATON_MODEL: .*|BATON_MODEL: \"$model\"|"
+./render.sh
+
+cat <<'TEXT'
+
+Next, with tcp, ucx, rdma or xgmi:
+  kubectl apply -f kubernetes/common/configmap.yaml
+  kubectl apply -f kubernetes/tcp/deployment.yaml
+  scripts/test-inference.sh baton-tcp
+TEXT
