@@ -152,7 +152,7 @@ spec:
             cpu: "16"
             memory: 64Gi
         securityContext:
-          allowPrivilegeEscalation: false
+          allowPrivilegeEscalation: true
           capabilities:
             add:
             - IPC_LOCK
@@ -297,7 +297,7 @@ spec:
             cpu: "16"
             memory: 64Gi
         securityContext:
-          allowPrivilegeEscalation: false
+          allowPrivilegeEscalation: true
           capabilities:
             add:
             - IPC_LOCK

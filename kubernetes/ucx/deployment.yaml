@@ -151,7 +151,7 @@ spec:
             cpu: "16"
             memory: 64Gi
         securityContext:
-          allowPrivilegeEscalation: false
+          allowPrivilegeEscalation: true
           capabilities:
             add:
             - IPC_LOCK
@@ -295,7 +295,7 @@ spec:
             cpu: "16"
             memory: 64Gi
         securityContext:
-          allowPrivilegeEscalation: false
+          allowPrivilegeEscalation: true
           capabilities:
             add:
             - IPC_LOCK

@@ -27,6 +27,8 @@ patches:
                   requests: {cpu: "16", memory: 64Gi}
                   limits: {memory: 64Gi, nvidia.com/gpu: 1}
                 securityContext:
+                  # Otherwise some runtimes ignore the capability on setpriv's file.
+                  allowPrivilegeEscalation: true
                   capabilities:
                     add: [IPC_LOCK, SYS_RESOURCE]
             tolerations:

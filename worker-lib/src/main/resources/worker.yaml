@@ -23,3 +23,6 @@ logging:
     dev.baton: info
     # It repeats, as a chain of bean names, what the failure analyzer says plainly.
     org.springframework.boot.web.server.reactive.context: error
+
+# Stated here too: with nothing under baton.cache, Spring would try to bind the folder in BATON_CACHE to it, and fail.
+baton.cache.size: 1GB
