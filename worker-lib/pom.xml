@@ -76,6 +76,10 @@
               <goal>test-jar</goal>
             </goals>
             <configuration>
+              <!-- Even under maven.test.skip, as the launcher builds: the services must be able to resolve it. -->
+              <skip>false</skip>
+            </configuration>
+            <configuration>
               <skip>false</skip>
               <includes>
                 <include>dev/baton/worker/fake/**</include>
