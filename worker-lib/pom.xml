@@ -76,10 +76,6 @@
               <goal>test-jar</goal>
             </goals>
             <configuration>
-              <!-- Even under maven.test.skip, as the launcher builds: the services must be able to resolve it. -->
-              <skip>false</skip>
-            </configuration>
-            <configuration>
               <skip>false</skip>
               <includes>
                 <include>dev/baton/worker/fake/**</include>
