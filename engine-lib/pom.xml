@@ -40,4 +40,28 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- A process loads one llama.cpp, so the other struct layout needs a second run. -->
+          <execution>
+            <id>llama-v0.9.0</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>both-builds</groups>
+              <reportNameSuffix>v090</reportNameSuffix>
+              <systemPropertyVariables>
+                <baton.test.llama>test-llama-v0.9.0</baton.test.llama>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

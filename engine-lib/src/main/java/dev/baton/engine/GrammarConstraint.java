@@ -86,7 +86,7 @@ final class GrammarConstraint implements AutoCloseable {
         try {
             return vocabulary.isEndOfGeneration(token)
                     ? cursor.isComplete()
-                    : cursor.permits(token, vocabulary.piece(token));
+                    : cursor.permits(token, vocabulary.piece(token), vocabulary.isControl(token));
         } catch (GrammarException e) {
             throw invalid(e);
         }

@@ -104,7 +104,9 @@ public final class Llama {
         NativeLog.takeErrors();
         files.paths().forEach(Llama::requireWhole);
         Path first = files.paths().get(0);
-        NativeModel model = build.loadModel(first, gpu.layers(), gpu.tensorSplit())
+        NativeModel model = NativeLog.advising(
+                        first + " is probably damaged. " + REPLACE,
+                        () -> build.loadModel(first, gpu.layers(), gpu.tensorSplit()))
                 .orElseThrow(
                         () -> new EngineException(
                                 "llama.cpp %s cannot load %s: %s."

@@ -32,6 +32,7 @@ final class Ranking {
     private float[] logits = {};
     private float best;
     private float scale;
+    private int kept;
 
     Ranking(int vocabularySize) {
         next = new int[vocabularySize];
@@ -50,17 +51,31 @@ final class Ranking {
         return Float.isFinite(largest) ? best : -1;
     }
 
-    void rank(float[] row, int bestToken, float temperature) {
-        float top = row[bestToken];
-        float factor = BUCKETS_PER_NAT / temperature;
+    /** Ranks the row for the calls that follow. With a positive {@code topK}, only that many tokens will be kept. */
+    void rank(float[] row, int bestToken, float temperature, int topK) {
         logits = row;
-        best = top;
-        scale = factor;
+        best = row[bestToken];
+        scale = BUCKETS_PER_NAT / temperature;
+        kept = topK > 0 ? topK : Integer.MAX_VALUE;
         Arrays.fill(counts, 0);
         Arrays.fill(weights, 0);
-        for (int token = 0; token < row.length; token++) {
+        // Once the first tokens have filled the top k, all that lie further behind cost just a comparison.
+        int sample = topK > 0 ? row.length / 16 : 0;
+        add(0, sample, BUCKETS);
+        int reach = 0;
+        for (int count = 0; reach < BUCKETS && count < kept; reach++) {
+            count += counts[reach];
+        }
+        add(sample, row.length, reach);
+    }
+
+    private void add(int from, int to, float reach) {
+        float[] row = logits;
+        float top = best;
+        float factor = scale;
+        for (int token = from; token < to; token++) {
             float distance = (top - row[token]) * factor;
-            if (distance < BUCKETS) {
+            if (distance < reach) {
                 int bucket = (int) distance;
                 weights[bucket] += weight(distance, bucket);
                 counts[bucket]++;
@@ -76,25 +91,17 @@ final class Ranking {
     }
 
     double totalWeight() {
-        double total = 0;
-        for (double weight : weights) {
-            total += weight;
-        }
-        return total;
+        return prefix(Double.MAX_VALUE, 0).weight();
     }
 
-    /** Cuts by top-k, top-p and min-p in turn, and returns the token at {@code uniform}, in [0, 1), of the rest. */
-    int draw(int topK, float topP, float minP, double uniform) {
-        double kept = topK > 0 ? prefix(topK, Double.MAX_VALUE, 0).weight() : totalWeight();
-        if (topP < 1 || minP > 0) {
-            kept = prefix(topK > 0 ? topK : Integer.MAX_VALUE, kept * topP, minP)
-                    .weight();
-        }
-        return prefix(Integer.MAX_VALUE, kept * uniform, 0).token();
+    /** Cuts by top-p and then min-p, and returns the token at {@code uniform}, in [0, 1), of the rest. */
+    int draw(float topP, float minP, double uniform) {
+        double enough = topP < 1 ? totalWeight() * topP : Double.MAX_VALUE;
+        return prefix(prefix(enough, minP).weight() * uniform, 0).token();
     }
 
-    /** The best tokens, at least one, until they number maxCount, reach enoughWeight or fall below minWeight. */
-    private Prefix prefix(int maxCount, double enoughWeight, float minWeight) {
+    /** The best tokens, at least one and at most the top k, until they reach enoughWeight or fall below minWeight. */
+    private Prefix prefix(double enoughWeight, float minWeight) {
         int count = 0;
         double total = 0;
         int last = -1;
@@ -102,7 +109,7 @@ final class Ranking {
             if (counts[bucket] == 0) {
                 continue;
             }
-            boolean whole = counts[bucket] < maxCount - count
+            boolean whole = counts[bucket] < kept - count
                     && total + weights[bucket] < enoughWeight
                     && weight(bucket + 1f, bucket) >= minWeight;
             if (whole) {
@@ -118,7 +125,7 @@ final class Ranking {
                 }
                 last = (int) entry;
                 total += weight;
-                if (++count == maxCount || total >= enoughWeight) {
+                if (++count == kept || total >= enoughWeight) {
                     return new Prefix(last, total);
                 }
             }

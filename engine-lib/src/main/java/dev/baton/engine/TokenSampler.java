@@ -118,14 +118,14 @@ final class TokenSampler implements Sampler {
         if (best < 0 || options.temperature() < GREEDY_BELOW || options.topK() == 1) {
             return best;
         }
-        ranking.rank(logits, best, options.temperature());
+        ranking.rank(logits, best, options.temperature(), options.topK());
         long bits = SplitMix.at(SplitMix.at(SplitMix.at(options.seed(), 0), position), attempt);
-        return ranking.draw(options.topK(), options.topP(), options.minP(), (bits >>> 11) * 0x1p-53);
+        return ranking.draw(options.topP(), options.minP(), (bits >>> 11) * 0x1p-53);
     }
 
     private Sample withLogprobs(int token, float[] logits) {
         int best = Ranking.best(logits);
-        ranking.rank(logits, best, 1);
+        ranking.rank(logits, best, 1, 0);
         float logTotal = (float) Math.log(ranking.totalWeight());
         List<Sample.Alternative> top = likeliest(logits, options.topLogprobs()).stream()
                 .map(other -> new Sample.Alternative(other, logits[other] - logits[best] - logTotal))

@@ -16,15 +16,37 @@ import java.util.Random;
 
 /** Small models, shared by the tests of one JVM, and the plain ways to drive them. */
 public final class Fixtures {
+    /** The tag of the tests that run again on llama.cpp v0.9.0. */
+    public static final String BOTH_BUILDS = "both-builds";
+
     private static final Map<SyntheticModel, Model> MODELS = new EnumMap<>(SyntheticModel.class);
 
     private Fixtures() {}
 
+    /** The installed llama.cpp, or the one in the cache folder that the build's second run names. */
+    public static Path llamaHome() {
+        String other = System.getProperty("baton.test.llama");
+        return other == null ? LlamaHome.configured() : CacheFolder.path().resolve(other);
+    }
+
     public static Llama llama() {
         Suite.require(
-                Llama.isInstalled(),
-                "llama.cpp is not in " + LlamaHome.configured() + "; scripts/test.sh --all installs it");
-        return Llama.load();
+                LlamaHome.library(llamaHome()).isPresent(),
+                "llama.cpp is not in " + llamaHome() + "; scripts/test.sh --all puts it there");
+        return Llama.load(llamaHome());
+    }
+
+    /** Another JVM with this one's classes and llama.cpp. */
+    public static ProcessBuilder java(Class<?> main, String argument) {
+        var command = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                argument);
+        command.environment().put("LLAMA_HOME", llamaHome().toString());
+        return command;
     }
 
     public static Model open(Path file) {
@@ -46,6 +68,10 @@ public final class Fixtures {
 
     public static ContextOptions options(int capacity) {
         return new ContextOptions(1, capacity, 4, 128, KvType.F16, true);
+    }
+
+    static SamplingOptions constrained(String grammar, long seed) {
+        return new SamplingOptions(1, 0, 1, 0, seed, 0, 0, 1, Map.of(), 0, false, grammar, -1);
     }
 
     static int[] prompt(int length, long seed) {

@@ -14,11 +14,13 @@ import dev.baton.engine.source.SyntheticModel;
 import java.util.Arrays;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag(Fixtures.BOTH_BUILDS)
 class HandOverTest {
     private static final int BLOCK = 64;
     private static final int LAST_TOKEN = 100;
@@ -64,13 +66,11 @@ class HandOverTest {
         int[] prompt = prompt(3 * BLOCK, 1);
         try (Context source = model.newContext(options(256));
                 Context target = model.newContext(options(256))) {
+            feed(source, 1, prompt(5, 2));
             feed(source, 0, prompt);
-            for (int i = 0; i < 4; i++) {
-                feed(source, 1, prompt(50, i));
-                feed(source, 2, prompt(5, i));
-                source.remove(1);
-                source.remove(2);
-            }
+            source.remove(1);
+            // The search for cells starts in that gap, and goes on over those that have left sequence 0's window.
+            feed(source, 1, prompt(60, 3));
             handOver(source, 0, target, 0, BLOCK);
             float[] imported = continuation(target, 0, LAST_TOKEN)[0];
 

@@ -1,5 +1,6 @@
 package dev.baton.engine.binding;
 
+import com.sun.jna.Callback;
 import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 
@@ -19,6 +20,12 @@ final class GgmlApi {
         public byte noAlloc = 1;
         public long context;
     }
+
+    public interface AbortCallback extends Callback {
+        void invoke(String message);
+    }
+
+    static native long ggml_set_abort_callback(AbortCallback callback);
 
     static native String ggml_commit();
 

@@ -28,6 +28,7 @@ public final class NativeBuild {
                         LlamaApi.llama_model_default_params().fields())
                 .orElseThrow(() -> new UnsatisfiedLinkError("its parameter structs have an unknown layout"));
         LlamaApi.llama_log_set(NativeLog.CALLBACK, 0);
+        GgmlApi.ggml_set_abort_callback(NativeLog.LAST_WORDS);
         if (GgmlApi.ggml_backend_dev_count() == 0) {
             GgmlApi.ggml_backend_load_all_from_path(CValues.string(String.valueOf(file.getParent())));
         }

@@ -3,6 +3,7 @@ package dev.baton.engine.binding;
 import com.sun.jna.Pointer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,7 +18,24 @@ public final class NativeLog {
     @SuppressWarnings("UnnecessaryLambda")
     static final LlamaApi.LogCallback CALLBACK = (level, text, userData) -> record(level, text);
 
+    private static final ThreadLocal<String> ABORT_ADVICE = ThreadLocal.withInitial(() -> "");
+
+    /** Nothing can stop the abort that follows, but the log can say why it came. */
+    @SuppressWarnings("UnnecessaryLambda")
+    static final GgmlApi.AbortCallback LAST_WORDS = message ->
+            LOG.error("llama.cpp failed a check of its own and ends the process: {}. {}", message, ABORT_ADVICE.get());
+
     private NativeLog() {}
+
+    /** Runs the call, and logs the advice if llama.cpp aborts in it. */
+    public static <T> T advising(String advice, Supplier<T> call) {
+        ABORT_ADVICE.set(advice);
+        try {
+            return call.get();
+        } finally {
+            ABORT_ADVICE.remove();
+        }
+    }
 
     private static void record(int level, Pointer text) {
         if (level != LEVEL_ERROR && !LOG.isDebugEnabled()) {

@@ -2,6 +2,7 @@ package dev.baton.engine.grammar;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -151,12 +152,26 @@ final class Automaton {
         return !advance(state, characterWithin(first, last)).isEmpty();
     }
 
+    /** Whether the character can come next by being written out in the grammar, and not just within a range. */
+    boolean spells(State state, int codePoint) {
+        int[] exactly = {codePoint, codePoint};
+        return !advance(
+                        state,
+                        top -> top instanceof Symbol.Characters c && !c.negated() && Arrays.equals(c.ranges(), exactly))
+                .isEmpty();
+    }
+
+    State dead() {
+        return intern(Set.of());
+    }
+
     private static Predicate<Symbol> characterWithin(int first, int last) {
         return top -> top instanceof Symbol.Characters characters && characters.matches(first, last);
     }
 
     private List<Stack> advance(State state, Predicate<Symbol> matches) {
-        spend(state.stacks.size());
+        // Looking at a stack costs much less than making one.
+        spend(1 + state.stacks.size() / 16);
         var advanced = new ArrayList<Stack>();
         for (Stack stack : state.stacks) {
             Symbol top = stack.top();

@@ -27,19 +27,23 @@ public final class GrammarCursor {
         return place.missing() == 0 && place.state().isComplete();
     }
 
-    public boolean permits(int token, byte[] piece) {
-        return after(token, piece) != null;
+    /**
+     * Whether the token can come next. A control token adds no text to an answer, so it must not stand in for any: it
+     * passes only where the grammar names it or spells it out.
+     */
+    public boolean permits(int token, byte[] piece, boolean control) {
+        return after(token, piece, control) != null;
     }
 
     public void accept(int token, byte[] piece) {
-        Place next = after(token, piece);
+        Place next = after(token, piece, false);
         if (next == null) {
             throw new IllegalArgumentException("The grammar forbids token " + token);
         }
         place = new Place(automaton.settle(next.state()), next.bits(), next.length(), next.missing());
     }
 
-    private @Nullable Place after(int token, byte[] piece) {
+    private @Nullable Place after(int token, byte[] piece, boolean mustBeSpelt) {
         if (piece.length == 0) {
             return null;
         }
@@ -66,7 +70,9 @@ public final class GrammarCursor {
                 if (length > 0 && !canBeValid(bits, length, 0)) {
                     return null;
                 }
-                state = automaton.afterCharacter(state, bits);
+                state = mustBeSpelt && !automaton.spells(state, bits)
+                        ? automaton.dead()
+                        : automaton.afterCharacter(state, bits);
                 if (state.isDead() && !mayMatchWhole) {
                     return null;
                 }

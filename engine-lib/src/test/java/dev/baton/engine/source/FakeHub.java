@@ -1,0 +1,160 @@
+package dev.baton.engine.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A hub with the one repository {@code acme/model}, on loopback. Like the real one, it sends files from another host. */
+final class FakeHub implements AutoCloseable {
+    record Request(String path, String range, String authorization) {}
+
+    final Map<String, byte[]> files = new TreeMap<>();
+    final List<Request> hubRequests = new CopyOnWriteArrayList<>();
+    final List<Request> fileRequests = new CopyOnWriteArrayList<>();
+    volatile int bytesPerResponse = Integer.MAX_VALUE;
+    volatile int responsesLeft = Integer.MAX_VALUE;
+    volatile boolean honoursRanges = true;
+    volatile boolean damages;
+
+    private final HttpServer hub = listen();
+    private final HttpServer storage = listen();
+
+    FakeHub() {
+        hub.createContext("/api/models/acme/model/tree/main", this::list);
+        hub.createContext("/acme/model/resolve/main/", exchange -> {
+            hubRequests.add(request(exchange));
+            exchange.getResponseHeaders()
+                    .add("Location", address(storage) + exchange.getRequestURI().getRawPath());
+            send(exchange, 302, new byte[0]);
+        });
+        storage.createContext("/", this::serve);
+    }
+
+    private static HttpServer listen() {
+        try {
+            HttpServer server =
+                    HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
+            server.start();
+            return server;
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    String endpoint() {
+        return address(hub);
+    }
+
+    ModelResolver resolver(Path cache, OutputStream progress) {
+        return new ModelResolver(
+                cache,
+                Map.of("HF_ENDPOINT", endpoint() + "/", "HF_TOKEN", "secret"),
+                new ProgressBar(new PrintStream(progress, true, UTF_8), false));
+    }
+
+    private static String address(HttpServer server) {
+        return "http://127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    /** Two files to a page. */
+    private void list(HttpExchange exchange) throws IOException {
+        hubRequests.add(request(exchange));
+        String query = exchange.getRequestURI().getQuery();
+        int first = query.startsWith("from=") ? Integer.parseInt(query.substring(5)) : 0;
+        if (first + 2 < files.size()) {
+            exchange.getResponseHeaders()
+                    .add(
+                            "Link",
+                            "<%s%s?from=%d>; rel=\"next\""
+                                    .formatted(
+                                            endpoint(), exchange.getRequestURI().getPath(), first + 2));
+        }
+        send(
+                exchange,
+                200,
+                JsonMapper.shared()
+                        .writeValueAsBytes(files.keySet().stream()
+                                .skip(first)
+                                .limit(2)
+                                .map(this::entry)
+                                .toList()));
+    }
+
+    private Map<String, Object> entry(String path) {
+        byte[] content = files.get(path);
+        var entry = new HashMap<String, Object>(Map.of("type", "file", "path", path, "size", content.length));
+        entry.put("oid", hash("SHA-1", "blob " + content.length + "\0", content));
+        if (!path.endsWith(".json")) {
+            entry.put("lfs", Map.of("oid", hash("SHA-256", "", content)));
+        }
+        return entry;
+    }
+
+    static String hash(String algorithm, String prefix, byte[] content) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance(algorithm);
+            digest.update(prefix.getBytes(UTF_8));
+            return HexFormat.of().formatHex(digest.digest(content));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void serve(HttpExchange exchange) throws IOException {
+        Request request = request(exchange);
+        fileRequests.add(request);
+        if (fileRequests.size() > responsesLeft) {
+            send(exchange, 503, new byte[0]);
+            return;
+        }
+        byte[] content = files.get(request.path().replace("/acme/model/resolve/main/", ""))
+                .clone();
+        if (damages) {
+            content[0]++;
+        }
+        int from = request.range() != null && honoursRanges
+                ? Integer.parseInt(request.range().replaceAll("\\D", ""))
+                : 0;
+        send(
+                exchange,
+                from > 0 ? 206 : 200,
+                Arrays.copyOfRange(content, from, from + Math.min(bytesPerResponse, content.length - from)));
+    }
+
+    private static Request request(HttpExchange exchange) {
+        return new Request(
+                exchange.getRequestURI().getPath(),
+                exchange.getRequestHeaders().getFirst("Range"),
+                exchange.getRequestHeaders().getFirst("Authorization"));
+    }
+
+    private static void send(HttpExchange exchange, int status, byte[] body) throws IOException {
+        try (exchange) {
+            exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+
+    @Override
+    public void close() {
+        hub.stop(0);
+        storage.stop(0);
+    }
+}

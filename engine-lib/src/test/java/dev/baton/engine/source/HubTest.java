@@ -1,0 +1,195 @@
+package dev.baton.engine.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.baton.engine.EngineException;
+import dev.baton.engine.Fixtures;
+import dev.baton.engine.ModelFiles;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HubTest {
+    private static final String SPEC = "hf:acme/model";
+
+    @TempDir
+    Path cache;
+
+    @AutoClose
+    private final FakeHub hub = new FakeHub();
+
+    private final ByteArrayOutputStream progress = new ByteArrayOutputStream();
+    private final byte[] weights = new byte[1_200_000];
+
+    HubTest() {
+        new Random(1).nextBytes(weights);
+        hub.files.put("my model.gguf", weights);
+    }
+
+    private ModelFiles resolve(String spec) {
+        return hub.resolver(cache, progress).resolve(spec);
+    }
+
+    @Test
+    void downloadsOnceWithProgressAndThenNeedsNoNetwork() {
+        ModelFiles files = resolve(SPEC);
+        assertThat(files.name()).isEqualTo("acme/model");
+        assertThat(files.paths().get(0)).hasBinaryContent(weights);
+        assertThat(files.digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
+        assertThat(progress.toString(UTF_8)).contains("100%");
+
+        hub.hubRequests.clear();
+        assertThat(resolve(SPEC)).isEqualTo(files);
+        assertThat(hub.hubRequests).isEmpty();
+    }
+
+    @Test
+    void aDeletedFileIsFetchedAgain() throws IOException {
+        Files.delete(resolve(SPEC).paths().get(0));
+        assertThat(resolve(SPEC).paths().get(0)).hasBinaryContent(weights);
+    }
+
+    @Test
+    void theTokenGoesToTheHubAndNotWhereItRedirects() {
+        resolve(SPEC);
+        assertThat(hub.hubRequests).extracting(FakeHub.Request::authorization).containsOnly("Bearer secret");
+        assertThat(hub.fileRequests).extracting(FakeHub.Request::authorization).containsOnlyNulls();
+    }
+
+    @Test
+    void aDownloadThatKeepsBreakingOffGoesOnFromWhereItWas() {
+        hub.bytesPerResponse = 500_000;
+        assertThat(resolve(SPEC).paths().get(0)).hasBinaryContent(weights);
+        assertThat(hub.fileRequests)
+                .extracting(FakeHub.Request::range)
+                .containsExactly(null, "bytes=500000-", "bytes=1000000-");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theNextStartResumesAFailedDownload(boolean honoursRanges) {
+        hub.bytesPerResponse = 500_000;
+        hub.responsesLeft = 1;
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(SPEC))
+                .withMessageContainingAll("503", "resume");
+
+        hub.bytesPerResponse = Integer.MAX_VALUE;
+        hub.responsesLeft = Integer.MAX_VALUE;
+        hub.honoursRanges = honoursRanges;
+        hub.fileRequests.clear();
+        assertThat(resolve(SPEC).paths().get(0)).hasBinaryContent(weights);
+        assertThat(hub.fileRequests).extracting(FakeHub.Request::range).containsExactly("bytes=500000-");
+    }
+
+    @Test
+    void aWrongChecksumIsRefusedAndNothingOfItIsKept() {
+        hub.damages = true;
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(SPEC))
+                .withMessageContaining("checksum");
+        hub.damages = false;
+        assertThat(resolve(SPEC).paths().get(0)).hasBinaryContent(weights);
+    }
+
+    @Test
+    void processesAndThreadsThatStartTogetherDownloadOnce() throws Exception {
+        ProcessBuilder command = Fixtures.java(FetchModel.class, SPEC);
+        command.environment()
+                .putAll(Map.of(
+                        "BATON_CACHE",
+                        cache.toString(),
+                        "HF_ENDPOINT",
+                        hub.endpoint(),
+                        "HF_TOKEN",
+                        "",
+                        "NO_PROXY",
+                        "*"));
+        command.redirectError(ProcessBuilder.Redirect.DISCARD);
+        var printed = new HashSet<String>();
+        for (Process process : List.of(command.start(), command.start(), command.start())) {
+            printed.add(new String(process.getInputStream().readAllBytes(), UTF_8).strip());
+            assertThat(process.waitFor()).isZero();
+        }
+        assertThat(printed).containsExactly(resolve(SPEC).paths().get(0).toString());
+        assertThat(hub.fileRequests).hasSize(1);
+
+        ModelResolver resolver = hub.resolver(cache.resolve("threads"), progress);
+        List<CompletableFuture<ModelFiles>> starts = IntStream.range(0, 4)
+                .mapToObj(i ->
+                        CompletableFuture.supplyAsync(() -> resolver.resolve(SPEC), task -> new Thread(task).start()))
+                .toList();
+        assertThat(starts.stream().map(CompletableFuture::join).distinct()).hasSize(1);
+        assertThat(hub.fileRequests).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', m-Q4_K_M.gguf",
+        ":m-f16.gguf, m-f16.gguf",
+        ":F16, m-f16.gguf",
+        ":q8_0, m-Q8_0-00001-of-00002.gguf m-Q8_0-00002-of-00002.gguf",
+        ":big/m-Q8_0-00002-of-00002.gguf, m-Q8_0-00001-of-00002.gguf m-Q8_0-00002-of-00002.gguf"
+    })
+    void choosesAmongSeveralFiles(String suffix, String expected) {
+        Stream.of(
+                        "m-Q4_K_M.gguf",
+                        "m-f16.gguf",
+                        "m-bf16.gguf",
+                        "mmproj-f16.gguf",
+                        "big/m-Q8_0-00001-of-00002.gguf",
+                        "big/m-Q8_0-00002-of-00002.gguf")
+                .forEach(path -> hub.files.put(path, path.getBytes(UTF_8)));
+        assertThat(resolve(SPEC + suffix).paths())
+                .map(path -> path.getFileName().toString())
+                .containsExactly(expected.split(" "));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hf:acme/other, 404",
+        "hf:acme/model:none.gguf, my model.gguf",
+        "hf:acme, OWNER/REPO",
+        "hf:../model, OWNER/REPO"
+    })
+    void aWrongNameIsRefusedWithWhatWouldWork(String spec, String hint) {
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(spec))
+                .withMessageContaining(hint);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "{\"model_type\": \"gpt2\"}; gpt2",
+                "{\"model_type\": \"llama\", \"rope_scaling\": {}}; RoPE",
+                "{\"model_type\": \"llama\", \"vocab_size\": 9}; tokenizer",
+                "{; cannot be imported"
+            })
+    void safetensorsThatCannotBeImportedAreRefusedBeforeTheWeightsAreFetched(String config, String reason) {
+        hub.files.clear();
+        LlamaImporter.SETTINGS.forEach(name -> hub.files.put(name, config.getBytes(UTF_8)));
+        hub.files.put("model.safetensors", weights);
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(SPEC))
+                .withMessageContaining(reason);
+        assertThat(hub.fileRequests).noneMatch(request -> request.path().endsWith(".safetensors"));
+    }
+}
