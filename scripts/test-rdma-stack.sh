@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the frontend and both workers over RDMA in an emulated guest, and checks them with the smoke test.
-# It takes several minutes. The services' log is left in target/rdma-stack/services.log.
+# It takes ten minutes or more. The services' log is left in target/rdma-stack/services.log.
 set -euo pipefail
 
 root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
