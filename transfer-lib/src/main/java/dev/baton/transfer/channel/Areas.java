@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The memory that a sender holds at its receiver, and the writes into it. The channel's thread owns this. */
 final class Areas {
@@ -24,6 +26,8 @@ final class Areas {
             Transport transport,
             RegionDescriptor remote,
             @Nullable Region device) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Areas.class);
 
     private final TransferEngine engine;
     private final Peer peer;
@@ -47,16 +51,22 @@ final class Areas {
                 .thenComposeAsync(
                         transport -> open(transport, staging)
                                 .exceptionallyComposeAsync(
-                                        error -> {
-                                            var others = new ArrayList<>(candidates);
-                                            others.remove(transport);
-                                            // If the others fail too, the first failure says more.
-                                            return openRing(others, staging)
-                                                    .exceptionallyCompose(
-                                                            also -> CompletableFuture.failedFuture(error));
-                                        },
-                                        thread),
+                                        error -> openRingWithout(transport, error, candidates, staging), thread),
                         thread);
+    }
+
+    private CompletableFuture<Area> openRingWithout(
+            Transport failed, Throwable error, List<Transport> candidates, Region staging) {
+        var others = new ArrayList<>(candidates);
+        others.remove(failed);
+        TransferException cause = TransferException.from(error, Kind.LINK_FAILED);
+        return openRing(others, staging).handle((ring, othersFailedToo) -> {
+            if (othersFailedToo != null) {
+                throw cause;
+            }
+            LOG.warn("No ring at {} over {}, so using {}: {}", peer, failed, ring.transport(), cause.getMessage());
+            return ring;
+        });
     }
 
     /** An area as large as {@code staging}, proven reachable from it. */
@@ -68,7 +78,8 @@ final class Areas {
         var answer = new CompletableFuture<RegionDescriptor>();
         requested.put(id, answer);
         peer.sendNotification(new Message.Allocate(id, transport, staging.size()).encode());
-        return answer.thenCompose(remote -> {
+        return Patience.limit(answer, engine.config())
+                .thenCompose(remote -> {
                     Region device = transport.isGpuPeerCopy() ? engine.allocateGpu(gpuDevice, staging.size()) : null;
                     var area = new Area(id, transport, remote, device);
                     held.put(id, area);
@@ -89,7 +100,7 @@ final class Areas {
             if (device != null) {
                 device.copyFromHost(staging.address() + offset, offset, length);
             }
-        } catch (TransferException e) {
+        } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
         return peer.write(Batch.between(device != null ? device : staging, area.remote())

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockChannel implements AutoCloseable {
     public static final int MAX_HEADER_BYTES = 16 * 1024;
-
-    /** A listener that has not described its ring after this many peer timeouts is not a {@link BlockListener}. */
-    private static final int TIMEOUTS_TO_OPEN = 2;
 
     private final TransferEngine engine;
     private final Peer peer;
@@ -207,8 +203,7 @@ public final class BlockChannel implements AutoCloseable {
             }
             peer.closed().thenAcceptAsync(firstMessage::completeExceptionally, thread);
             peer.sendNotification(new Message.Open(Message.VERSION).encode());
-            firstMessage
-                    .orTimeout(engine.config().peerTimeout().toMillis() * TIMEOUTS_TO_OPEN, TimeUnit.MILLISECONDS)
+            Patience.limit(firstMessage, engine.config())
                     .thenCompose(message -> start(peer, Message.decode(message)))
                     .whenCompleteAsync(
                             (channel, error) -> {

@@ -60,7 +60,8 @@ final class Receiver {
         }
         try {
             dispatch(Message.decode(bytes));
-        } catch (TransferException e) {
+        } catch (RuntimeException failure) {
+            TransferException e = TransferException.from(failure, Kind.UNAVAILABLE);
             refused = true;
             LOG.warn("Ending the channel from {}: {}", connection, e.getMessage());
             reply(new Message.Refused(0, e.kind(), e.reason(), e.remedy()));

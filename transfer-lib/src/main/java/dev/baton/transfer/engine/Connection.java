@@ -23,7 +23,6 @@ public abstract sealed class Connection implements AutoCloseable permits Peer, I
     final ControlConnection control;
     private final BiConsumer<Connection, byte[]> handler;
     private final Semaphore unhandled = new Semaphore(MAX_UNHANDLED);
-    private final CompletableFuture<TransferException> released = new CompletableFuture<>();
 
     Connection(EngineParts engine, ControlConnection control, BiConsumer<Connection, byte[]> handler) {
         this.engine = engine;
@@ -47,7 +46,7 @@ public abstract sealed class Connection implements AutoCloseable permits Peer, I
 
     /** Completes with the cause when the connection has ended, after its last notification has been handled. */
     public final CompletableFuture<TransferException> closed() {
-        return released.thenApplyAsync(cause -> cause, engine.events());
+        return control.ended().thenApplyAsync(cause -> cause, engine.events());
     }
 
     /** Fails transfers in flight, delivers queued notifications, and returns when all is released. */
@@ -67,26 +66,23 @@ public abstract sealed class Connection implements AutoCloseable permits Peer, I
     /** Closes the links. May be called more than once, and never fails. */
     abstract CompletableFuture<?> releaseLinks(TransferException cause);
 
-    final CompletableFuture<TransferException> released() {
-        return released;
-    }
-
     final void start() {
-        control.ended().thenAccept(cause -> releaseLinks(cause).thenRun(() -> released.complete(cause)));
-        control.start(frame -> {
-            if (frame instanceof Frame.Notification notification) {
-                deliver(notification.message());
-            } else {
-                onFrame(frame);
-            }
-        });
+        control.start(
+                frame -> {
+                    if (frame instanceof Frame.Notification notification) {
+                        deliver(notification.message());
+                    } else {
+                        onFrame(frame);
+                    }
+                },
+                this::releaseLinks);
     }
 
     /** The links go first, since the peer takes the end of the socket as leave to free what they point at. */
     final CompletableFuture<?> beginClose() {
         TransferException cause = control.stop(new TransferException(Kind.CLOSED, "The connection was closed here"));
         releaseLinks(cause).thenRun(control::finish);
-        return released;
+        return control.ended();
     }
 
     static byte[] checked(byte[] message) {

@@ -57,7 +57,7 @@ final class Connections {
             late = closed;
             open.add(connection);
         }
-        connection.released().thenRun(() -> remove(connection));
+        connection.control.ended().thenRun(() -> remove(connection));
         connection.start();
         if (late) {
             connection.beginClose();

@@ -51,7 +51,6 @@ final class Router {
         private final Map<Transport, String> reasons = new EnumMap<>(Transport.class);
         private final Function<Transport, Route> routes;
         private final Function<PeerLink, CompletableFuture<T>> use;
-        private final boolean hadChoice;
         private String remedy = "Give both sides a transport that reaches between them, such as tcp or auto.";
 
         Search(
@@ -62,7 +61,6 @@ final class Router {
             candidates.forEach(transport -> attempts.add(new Attempt(transport, effort)));
             this.routes = routes;
             this.use = use;
-            hadChoice = candidates.size() == engine.backends().order().size();
         }
 
         CompletableFuture<T> next() {
@@ -108,15 +106,26 @@ final class Router {
         }
 
         private CompletableFuture<T> chosen(Transport transport, T result) {
-            if (transport == Transport.TCP
-                    && hadChoice
-                    && engine.config().auto()
-                    && warnedOfTcp.compareAndSet(false, true)) {
-                reasons.putAll(engine.backends().unusable());
+            if (transport == Transport.TCP && engine.config().auto() && !warnedOfTcp.get()) {
+                warnOfTcp();
+            }
+            return CompletableFuture.completedFuture(result);
+        }
+
+        /** Stays silent when the caller asked for TCP ahead of a host transport that might have worked. */
+        private void warnOfTcp() {
+            reasons.putAll(engine.backends().unusable());
+            for (Transport better : engine.backends().order()) {
+                if (better.isGpuPeerCopy()) {
+                    reasons.putIfAbsent(better, "needs the data in GPU memory");
+                } else if (better != Transport.TCP && !reasons.containsKey(better)) {
+                    return;
+                }
+            }
+            if (warnedOfTcp.compareAndSet(false, true)) {
                 engine.meters().fallbacks(TransferMeters.Fallback.ONLY_TCP).increment();
                 LOG.warn("Using TCP to {}, since nothing better works ({})", control, explain(reasons));
             }
-            return CompletableFuture.completedFuture(result);
         }
 
         private CompletableFuture<T> passOver(Transport transport, Throwable error) {

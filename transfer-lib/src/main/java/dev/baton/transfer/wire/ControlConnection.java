@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An authenticated connection with one reading and one writing thread, so that no caller ever waits for the peer. */
@@ -60,11 +61,24 @@ public final class ControlConnection {
         this.pingNanos = TimeUnit.MILLISECONDS.toNanos(Math.max(MIN_PING_MILLIS, pingMillis));
     }
 
-    /** The handler gets every frame but replies, pings included, on the reading thread. If it throws, the connection ends. */
-    public void start(Consumer<Frame> handler) {
+    /**
+     * Starts both threads.
+     *
+     * @param handler gets every frame but replies, pings included, on the reading thread; throwing ends the connection
+     * @param release is awaited before the socket closes, which the peer takes as leave to free what we pointed at
+     */
+    public void start(Consumer<Frame> handler, Function<TransferException, CompletableFuture<?>> release) {
         Thread writer = Threads.create("control-out", this::writeLoop);
         writer.start();
-        Threads.create("control-in", () -> readLoop(handler, writer)).start();
+        Runnable reader = () -> {
+            TransferException cause = stop(readLoop(handler));
+            release.apply(cause).join();
+            Sockets.close(socket);
+            writer.interrupt();
+            Threads.join(writer);
+            ended.complete(cause);
+        };
+        Threads.create("control-in", reader).start();
     }
 
     public PeerInfo peer() {
@@ -76,7 +90,7 @@ public final class ControlConnection {
         return failure.get();
     }
 
-    /** Completes when the socket is closed and the handler will not be called again. */
+    /** Completes when all is released, the socket is closed, and the handler will not be called again. */
     public CompletableFuture<TransferException> ended() {
         return ended;
     }
@@ -146,31 +160,26 @@ public final class ControlConnection {
         return name;
     }
 
-    private TransferException abort(TransferException cause) {
-        TransferException first = stop(cause);
+    private void abort(TransferException cause) {
+        stop(cause);
         Sockets.close(socket);
-        return first;
     }
 
-    private void readLoop(Consumer<Frame> handler, Thread writer) {
-        TransferException cause;
+    /** Returns why it ended. */
+    private TransferException readLoop(Consumer<Frame> handler) {
         try {
             while (true) {
                 dispatch(frames.read(), handler);
             }
         } catch (SocketTimeoutException e) {
-            cause = lost("was silent for " + timeoutMillis + " ms");
+            return lost("was silent for " + timeoutMillis + " ms");
         } catch (EOFException e) {
-            cause = lost("closed the connection");
+            return lost("closed the connection");
         } catch (IOException e) {
-            cause = lost("broke the connection (" + e.getMessage() + ")");
+            return lost("broke the connection (" + e.getMessage() + ")");
         } catch (RuntimeException e) {
-            cause = TransferException.from(e, Kind.PROTOCOL);
+            return TransferException.from(e, Kind.PROTOCOL);
         }
-        cause = abort(cause);
-        writer.interrupt();
-        Threads.join(writer);
-        ended.complete(cause);
     }
 
     private void dispatch(Frame frame, Consumer<Frame> handler) {

@@ -1,0 +1,119 @@
+package dev.baton.transfer.tcp;
+
+import static dev.baton.transfer.contract.Waits.failure;
+import static dev.baton.transfer.contract.Waits.result;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.transfer.MemoryKind;
+import dev.baton.transfer.TransferConfig;
+import dev.baton.transfer.TransferException.Kind;
+import dev.baton.transfer.binding.HostMemory;
+import dev.baton.transfer.contract.Bytes;
+import dev.baton.transfer.engine.Batch;
+import dev.baton.transfer.engine.FakeCluster;
+import dev.baton.transfer.engine.Peer;
+import dev.baton.transfer.engine.Region;
+import dev.baton.transfer.engine.TransferEngine;
+import dev.baton.transfer.spi.BackendContext;
+import dev.baton.transfer.spi.Inbound;
+import dev.baton.transfer.spi.Link;
+import dev.baton.transfer.spi.Memory;
+import dev.baton.transfer.spi.Operation;
+import dev.baton.transfer.spi.Operation.Direction;
+import dev.baton.transfer.spi.Operation.Range;
+import dev.baton.transfer.spi.PeerInfo;
+import dev.baton.transfer.spi.RegionTable;
+import dev.baton.transfer.spi.Registration;
+import dev.baton.transfer.wire.ServerPort;
+import dev.baton.transfer.wire.Sockets;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The backend alone, without the engine's checks in front of its own. */
+class TcpBackendTest extends FakeCluster {
+    private static final int SIZE = 3 << 20;
+
+    private final TransferConfig config =
+            TransferConfig.builder().transport("tcp").build();
+    private final Memory source = memory(1);
+    private final Memory target = memory(2);
+    private final TcpBackend backend = new TcpBackend(new BackendContext(config, "a", this::lease));
+    private final ServerPort port = ServerPort.bind(config);
+    private final PeerInfo self = new PeerInfo(
+            1, "a", (InetSocketAddress) closeLater(port.socket()).socket().getLocalSocketAddress(), 0, Map.of());
+
+    @Test
+    void theTargetItselfRefusesARangeOutsideItsRegionsAndTheLaneGoesOn() throws IOException {
+        Link link = dial(closeLater(backend.accept(self, new byte[0])));
+        HostMemory.view(source.address(), SIZE).put(Bytes.random(1, SIZE));
+
+        for (Direction direction : Direction.values()) {
+            assertThat(failure(link.post(operation(direction, target, new Range(0, 1, SIZE))))
+                            .kind())
+                    .isEqualTo(Kind.OUT_OF_BOUNDS);
+            assertThat(failure(link.post(operation(direction, source, new Range(0, 0, 1))))
+                            .kind())
+                    .isEqualTo(Kind.OUT_OF_BOUNDS);
+        }
+
+        assertThat(HostMemory.view(target.address(), SIZE)).isEqualTo(ByteBuffer.allocate(SIZE));
+        result(link.post(operation(Direction.WRITE, target, new Range(0, 0, SIZE))));
+        assertThat(HostMemory.view(target.address(), SIZE)).isEqualTo(ByteBuffer.wrap(Bytes.random(1, SIZE)));
+    }
+
+    @Test
+    void aTicketAdmitsOneLane() throws IOException {
+        Inbound inbound = closeLater(backend.accept(self, new byte[0]));
+        dial(inbound);
+
+        assertThatThrownBy(() -> dial(inbound)).hasMessageContaining("ticket");
+    }
+
+    @Test
+    void rangesMayLieBeyondTwoGibibytes() {
+        long edge = 1L << 31;
+        TransferEngine from = host("a").open("tcp");
+        TransferEngine to = host("b").open("tcp");
+        // Only the pages that are touched take memory.
+        Region local = closeLater(from.allocate(edge + 100));
+        Region remote = closeLater(to.allocate(edge + 100));
+        local.buffer(edge - 50, 100).put(Bytes.random(2, 100));
+        Peer peer = connect(from, to);
+
+        result(peer.write(Batch.between(local, remote.descriptor()).add(edge - 50, edge, 100)));
+
+        assertThat(remote.buffer(edge, 100)).isEqualTo(ByteBuffer.wrap(Bytes.random(2, 100)));
+    }
+
+    private Link dial(Inbound inbound) throws IOException {
+        Link link = closeLater(backend.connect(self));
+        link.establish(inbound.answer());
+        SocketChannel lane = closeLater(port.socket().accept());
+        assertThat(Sockets.answer(lane)).isEqualTo(Sockets.Purpose.LANE);
+        backend.adopt(lane);
+        return link;
+    }
+
+    private Operation operation(Direction direction, Memory remote, Range range) {
+        return new Operation(direction, source, Registration.NONE, remote, () -> {}, List.of(range));
+    }
+
+    private Memory memory(long id) {
+        return new Memory(id, closeLater(HostMemory.allocate(SIZE)).address(), SIZE, MemoryKind.HOST, 0);
+    }
+
+    private RegionTable.Lease lease(long id) {
+        return id == target.id() ? new Lease(target) : null;
+    }
+
+    private record Lease(Memory memory) implements RegionTable.Lease {
+        @Override
+        public void close() {}
+    }
+}
