@@ -1,0 +1,109 @@
+"""Starts the servers under test on loopback, and stops them."""
+
+import os
+import socket
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LOGS = ROOT / "target" / "benchmark-logs"
+START_SECONDS = 900
+
+
+def model_file(model: str) -> str:
+    """The GGUF file behind a model's name, fetched if need be, so that a peer can be given the very same."""
+    command = [
+        "java",
+        "--enable-native-access=ALL-UNNAMED",
+        "-Dloader.main=dev.baton.engine.source.FetchModel",
+        f"--class-path={ROOT}/prefill-service/target/prefill-service.jar",
+        "org.springframework.boot.loader.launch.PropertiesLauncher",
+        model,
+    ]
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout.splitlines()[-1]
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def healthy(port: int) -> bool:
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            f"http://127.0.0.1:{port}/health", timeout=5
+        ):
+            return True
+    except OSError:
+        return False
+
+
+@contextmanager
+def serving(command: list[str], environment: dict[str, str]) -> Iterator[int]:
+    """Runs a command that takes --port, and yields the port once it is healthy."""
+    port = free_port()
+    LOGS.mkdir(parents=True, exist_ok=True)
+    log = LOGS / f"{Path(command[0]).stem}-{port}.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [*command, "--port", str(port)],
+            env=os.environ | environment,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not healthy(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{command[0]} did not start; see {log}")
+            time.sleep(0.1)
+        yield port
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def baton(
+    model: str, threads: int, workers: int = 1, **settings: str
+) -> AbstractContextManager[int]:
+    """The launcher's stack, with that many workers of each role. Settings are environment variables."""
+    flags = [
+        "--model",
+        model,
+        "--threads",
+        str(threads),
+        "--prefill",
+        str(workers),
+        "--decode",
+        str(workers),
+    ]
+    return serving([str(ROOT / "scripts" / "run-local.sh"), *flags], settings)
+
+
+def llama_server(model: str, threads: int, *flags: str) -> AbstractContextManager[int]:
+    """The server that came with the library which Baton uses, with the KV capacity and attention of Baton's workers."""
+    program = Path(os.environ["LLAMA_HOME"]) / "bin" / "llama-server"
+    if not program.exists():
+        raise RuntimeError(
+            f"There is no {program}. Set LLAMA_HOME to a llama.cpp that includes its server."
+        )
+    common = [
+        "--host",
+        "127.0.0.1",
+        "-m",
+        model,
+        "-t",
+        str(threads),
+        "-c",
+        "16384",
+        "-fa",
+        "on",
+    ]
+    return serving([str(program), *common, *flags], {"MKL_NUM_THREADS": str(threads)})
