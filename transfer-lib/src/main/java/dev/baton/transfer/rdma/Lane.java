@@ -59,8 +59,7 @@ final class Lane implements AutoCloseable {
         return pair.endpoint(position, 0);
     }
 
-    /** Connects, and sends an empty WRITE, which needs no key: its completion proves that packets get through. */
-    void connect(Endpoint peer, Duration peerTimeout, Runnable onCompletion) {
+    void connect(Endpoint peer, Duration peerTimeout) {
         int depth = rail.nic().depths.initiatorTowards(peer.responderDepth());
         peerAddress = peer.gid().address();
         peerNic = peer.nic();
@@ -68,6 +67,10 @@ final class Lane implements AutoCloseable {
         sliceBytes = (int) Math.min(
                 Math.min(MAX_SLICE_BYTES, peer.maxMessage()), rail.port().maxMessage());
         pair.connect(peer, 0, depth, peerTimeout);
+    }
+
+    /** Sends an empty WRITE, which needs no key: its completion proves that packets get through. */
+    void prove(Runnable onCompletion) {
         completions.watch(queue, onCompletion);
         verbs.arm(queue);
         pair.post(List.of(new WorkRequest(lastPostedId, false, true, 0, 0, 0, 0, 0)));

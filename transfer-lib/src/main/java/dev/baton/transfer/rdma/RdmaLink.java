@@ -10,7 +10,7 @@ import dev.baton.transfer.spi.Operation;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -31,7 +31,7 @@ final class RdmaLink implements Link {
 
     private final List<Lane> offered;
     private final Duration peerTimeout;
-    private final Set<Lane> proving = new HashSet<>();
+    private final Set<Lane> proving = new LinkedHashSet<>();
     private final List<Lane> live = new ArrayList<>();
     private final List<String> laneErrors = new ArrayList<>();
     private final Queue<Transfer> waiting = new ArrayDeque<>();
@@ -59,7 +59,10 @@ final class RdmaLink implements Link {
         List<Lane> useless;
         synchronized (this) {
             checkOpen();
-            peers.forEach(this::prove);
+            // All connect before any sends: resolving an address can take a second, and a completion that arrived
+            // meanwhile would keep the thread that serves every link waiting for this lock.
+            peers.forEach(this::connect);
+            List.copyOf(proving).forEach(this::prove);
             awaitProofs();
             checkOpen();
             proving.forEach(lane -> laneErrors.add(lane.name() + " got no answer"));
@@ -120,15 +123,24 @@ final class RdmaLink implements Link {
         tearDown(ended);
     }
 
-    private void prove(Endpoint peer) {
+    private void connect(Endpoint peer) {
         if (peer.lane() >= offered.size()) {
             throw Endpoint.malformed();
         }
         Lane lane = offered.get(peer.lane());
         try {
-            lane.connect(peer, peerTimeout, () -> onCompletion(lane));
+            lane.connect(peer, peerTimeout);
             proving.add(lane);
         } catch (VerbsException e) {
+            laneErrors.add(reason(lane, e));
+        }
+    }
+
+    private void prove(Lane lane) {
+        try {
+            lane.prove(() -> onCompletion(lane));
+        } catch (VerbsException e) {
+            proving.remove(lane);
             laneErrors.add(reason(lane, e));
         }
     }
