@@ -43,6 +43,17 @@ class StartupIT {
         assertStops(builder.startWorker("decode", "--baton.model=" + model), "half.gguf");
     }
 
+    /** The filter matters only on a machine that does have a device. */
+    @Test
+    void rdmaWithoutADevice() {
+        assertStops(
+                Stack.builder()
+                        .environment("MORI_RDMA_DEVICES", "none")
+                        .startWorker("decode", "--baton.transfer.transport=rdma"),
+                "Transport rdma cannot be used",
+                "MORI_DISABLE_AUTO_XGMI=0");
+    }
+
     @Test
     void aPortInUse() throws IOException {
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
