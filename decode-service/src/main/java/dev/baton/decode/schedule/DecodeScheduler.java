@@ -139,8 +139,15 @@ public final class DecodeScheduler implements Scheduler {
         }
         int budget = sampling.isEmpty() ? limits.chunkTokens() : limits.sharedChunkTokens();
         int promptTokens = 0;
+        // A short prompt need not wait out a long one, which keeps half of each batch and so is never starved.
         for (Running request : roster.running()) {
-            if (request.phase() == Phase.COMPUTING && promptTokens < budget) {
+            if (request.phase() == Phase.COMPUTING && request.kv().missing() <= budget / 2 - promptTokens) {
+                promptTokens += request.addChunk(batch, budget);
+                computing.add(request);
+            }
+        }
+        for (Running request : roster.running()) {
+            if (request.phase() == Phase.COMPUTING && request.kv().missing() > 0 && promptTokens < budget) {
                 promptTokens += request.addChunk(batch, budget - promptTokens);
                 computing.add(request);
             }

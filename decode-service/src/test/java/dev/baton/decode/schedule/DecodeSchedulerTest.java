@@ -151,6 +151,23 @@ class DecodeSchedulerTest {
     }
 
     @Test
+    void shortPromptsOvertakeALongLocalOneButLeaveItHalfOfTheBatch() {
+        Call longOne = bench.submit(tokens(0, 200), 1, true, false);
+        Call first = bench.submit(tokens(300, 11), 1, true, false);
+        Call second = bench.submit(tokens(400, 11), 1, true, false);
+        bench.step();
+
+        assertThat(longOne.outbox().events).endsWith(new DecodeEvent.Progress(22));
+        assertThat(first.outbox().all(DecodeEvent.Prefilled.class)).hasSize(1);
+        assertThat(second.outbox().all(DecodeEvent.Prefilled.class)).isEmpty();
+
+        bench.settle();
+        for (Call call : List.of(longOne, first, second)) {
+            assertThat(call.output()).isEqualTo(Bench.rightAnswer(call.tokens(), 1));
+        }
+    }
+
+    @Test
     void aLocalPromptBesideAStreamGoesInSmallChunks() {
         bench.submit(List.of(1), 50, true, false);
         bench.step();
