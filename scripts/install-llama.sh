@@ -26,10 +26,16 @@ holds_library() {
 
 # A symbolic link to the owner's process id: it is made atomically everywhere, and macOS has no flock.
 take_lock() {
-    local owner waited=0
+    local owner waited=0 misses=0
     until ln -s "$$" "$root/lock" 2>/dev/null; do
         owner=$(readlink "$root/lock" || true)
-        if [ -n "$owner" ] && ! kill -0 "$owner" 2>/dev/null && mkdir "$root/stale.$owner" 2>/dev/null; then
+        if [ -z "$owner" ]; then # Once, its owner may just have left.
+            misses=$((misses + 1))
+            if [ "$misses" -lt 3 ]; then continue; fi
+            say "cannot make a symbolic link in $root. Make it writable, or set BATON_CACHE to another folder."
+            exit 1
+        fi
+        if ! kill -0 "$owner" 2>/dev/null && mkdir "$root/stale.$owner" 2>/dev/null; then
             if [ "$(readlink "$root/lock" || true)" = "$owner" ]; then rm -f "$root/lock"; fi
             rmdir "$root/stale.$owner"
             continue

@@ -87,6 +87,15 @@ class InstallScriptTest {
         assertInstalled(finish(start()));
     }
 
+    @Test
+    void aCacheThatTakesNoLockIsReportedAndNotWaitedFor() throws Exception {
+        Files.delete(folder.resolve("bin/ln"));
+        tool("ln", "exit 1");
+        Result result = finish(start());
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.errors()).contains("BATON_CACHE").doesNotContain("waiting");
+    }
+
     private static void assertInstalled(Result result) {
         assertThat(result.status()).as(result.errors()).isZero();
         assertThat(LlamaHome.library(Path.of(result.out()))).isPresent();
