@@ -74,7 +74,7 @@ check_flags() {
   require_number --port "$port" 1 65535
   require_number --prefill "$prefill" 0 "$MAX_WORKERS_PER_ROLE"
   require_number --decode "$decode" 1 "$MAX_WORKERS_PER_ROLE"
-  [[ -z $threads ]] || require_number --threads "$threads" 1 1024
+  [[ -z $threads ]] || require_number --threads "$threads" 1 512
   [[ $transport =~ $transports ]] ||
     refuse "--transport must be auto, or a list of rdma, xgmi, cuda-ipc, ucx, shm and tcp, not '$transport'"
   case $source in
