@@ -1,0 +1,175 @@
+package dev.baton.system.deploy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.system.stack.Stack;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The manifests and their scripts, against a real API server. */
+class KubernetesIT {
+    private static ApiServer server;
+
+    /** A copy of what the scripts edit. */
+    @TempDir
+    Path copy;
+
+    @BeforeAll
+    static void startServer(@TempDir Path folder) throws Exception {
+        server = new ApiServer(folder);
+        server.awaitReady();
+    }
+
+    @AfterAll
+    static void stopServer() {
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    @BeforeEach
+    void copyManifests() {
+        Command.start("cp", "-R", "kubernetes", "scripts", copy).succeeds();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"common/configmap", "tcp/deployment", "ucx/deployment", "rdma/deployment", "xgmi/deployment"})
+    void everyManifestIsValidAndDrawsNoWarning(String file) {
+        assertThat(validate("-f", "kubernetes/" + file + ".yaml").succeeds()).contains("(server dry run)");
+    }
+
+    @Test
+    void validationCatchesAMisspeltField() throws IOException {
+        Path file = edit("tcp/deployment.yaml", "livenessProbe", "livelinessProbe");
+
+        assertThat(validate("-f", file).fails()).contains("unknown field");
+    }
+
+    @Test
+    void theCpuDeploymentMeetsTheRestrictedPodSecurityStandard() {
+        server.kubectl("create", "namespace", "strict").succeeds();
+        server.kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/warn=restricted")
+                .succeeds();
+
+        validate("-n", "strict", "-f", "kubernetes/tcp/deployment.yaml").succeeds();
+        assertThat(validate("-n", "strict", "-f", "kubernetes/ucx/deployment.yaml")
+                        .fails())
+                .contains("IPC_LOCK");
+    }
+
+    @Test
+    void theOptInComponentsApply() throws IOException {
+        edit(
+                "ucx/kustomization.yaml",
+                "../components/images",
+                String.join(
+                        "\n  - ../components/", "../components/rdma-device", "privileged", "model-claim", "images"));
+
+        assertThat(validate("-k", copy.resolve("kubernetes/ucx"), "-o", "yaml").succeeds())
+                .contains("privileged: true", "claimName: baton-models", "rdma/hca: \"1\"");
+    }
+
+    @Test
+    void theRenderedFilesAreCurrentAndAStaleOneIsNoticed() throws IOException {
+        Path render = copy.resolve("kubernetes/render.sh");
+        Command.start(server.environment(), render, "--check").succeeds();
+
+        edit("base/decode.yaml", "maxReplicas: 4", "maxReplicas: 5");
+
+        assertThat(Command.start(server.environment(), render, "--check").fails())
+                .contains("is stale");
+    }
+
+    @Test
+    void setUpNamesImagesAndModelAndMakesTheTokenOnce() {
+        String output = setUp(Map.of(), "--registry", "images.example:5000/team", "--model", "hf:a/b:c.gguf")
+                .succeeds();
+        String token = secret("cluster-token");
+        setUp(Map.of("BATON_API_KEYS", "one,two"), "--tag", "1.10").succeeds();
+
+        assertThat(token).matches("[0-9a-f]{64}").isEqualTo(secret("cluster-token"));
+        assertThat(output).doesNotContain(token);
+        assertThat(secret("api-keys")).isEqualTo("one,two");
+        assertThat(copy.resolve("kubernetes/common/configmap.yaml")).content().contains("\"hf:a/b:c.gguf\"");
+        assertThat(copy.resolve("kubernetes/xgmi/deployment.yaml"))
+                .content()
+                .contains("images.example:5000/team/baton-worker-rocm:1.10", "team/baton-frontend:1.10");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--registry", "--tag", "--model"})
+    void setUpRefusesAValueThatWouldBreakTheFiles(String option) {
+        assertThat(setUp(Map.of(), option, "/a\"b|c").fails()).contains("is not");
+        Command.start("diff", "-r", "kubernetes", copy.resolve("kubernetes")).succeeds();
+    }
+
+    @Test
+    void theSmokeTestNamesADeploymentThatIsNotThere() {
+        assertThat(Command.start(server.environment(), "scripts/test-inference.sh", "baton-none")
+                        .fails())
+                .contains("not found", "baton-none");
+    }
+
+    /** No pod runs here, so this plays the controller and the port forward. The rest of kubectl is real. */
+    @Test
+    void theSmokeTestForwardsToADeploymentAndExpectsItsTransport() throws IOException {
+        Stack stack = Stack.shared();
+        server.kubectl("apply", "-f", "kubernetes/rdma/deployment.yaml").succeeds();
+        for (String name : new String[] {"baton-rdma", "baton-prefill-rdma", "baton-decode-rdma"}) {
+            String available = "{\"status\": {\"conditions\": [{\"type\": \"Available\", \"status\": \"True\"}]}}";
+            server.kubectl("patch", "deployment", name, "--subresource=status", "-p", available)
+                    .succeeds();
+        }
+        Path kubectl = Files.writeString(copy.resolve("kubectl"), """
+                #!/bin/sh
+                [ "$1" = port-forward ] || exec '%s' "$@"
+                echo 'Forwarding from 127.0.0.1:%d -> 8000'
+                exec sleep 600
+                """.formatted(
+                        Command.tool("kubectl"), URI.create(stack.url()).getPort()));
+        assertThat(kubectl.toFile().setExecutable(true)).isTrue();
+        var environment = new HashMap<>(server.environment());
+        environment.put("PATH", copy + File.pathSeparator + System.getenv("PATH"));
+
+        assertThat(Command.start(environment, "scripts/test-inference.sh", "baton-rdma")
+                        .fails())
+                .containsPattern("KV moved over (shm|tcp), not rdma");
+    }
+
+    private static Command validate(Object... source) {
+        return server.kubectl("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", source);
+    }
+
+    private Path edit(String name, String from, String to) throws IOException {
+        Path file = copy.resolve("kubernetes").resolve(name);
+        return Files.writeString(file, Files.readString(file).replace(from, to));
+    }
+
+    private Command setUp(Map<String, String> variables, String... options) {
+        var environment = new HashMap<>(server.environment());
+        environment.put("HF_TOKEN", "");
+        environment.putAll(variables);
+        return Command.start(environment, copy.resolve("scripts/setup-kubernetes.sh"), options);
+    }
+
+    private static String secret(String key) {
+        String encoded = server.kubectl("get", "secret", "baton", "-o", "jsonpath={.data." + key + "}")
+                .succeeds();
+        return new String(Base64.getDecoder().decode(encoded), UTF_8);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.baton.system.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** What an API server does not check: that the objects of a deployment fit one another. */
+@ParameterizedClass
+@ValueSource(strings = {"tcp", "ucx", "rdma", "xgmi"})
+class ManifestTest {
+    private final String transport;
+    private final Manifest manifest;
+
+    ManifestTest(String transport) {
+        this.transport = transport;
+        this.manifest = Manifest.of(transport);
+    }
+
+    @Test
+    void everyServiceSelectsOneKindOfPodThatListensOnItsPort() {
+        assertThat(manifest.all("Service"))
+                .hasSize(3)
+                .allSatisfy(service -> assertThat(selected(service.at("/spec/selector")))
+                        .singleElement()
+                        .satisfies(pod -> assertThat(pod.findValues("containerPort"))
+                                .contains(service.at("/spec/ports/0/port"))));
+    }
+
+    @Test
+    void everyDeploymentHasABudgetAndAnAutoscaler() {
+        assertThat(manifest.all("PodDisruptionBudget"))
+                .flatMap(budget -> selected(budget.at("/spec/selector/matchLabels")))
+                .containsExactlyInAnyOrderElementsOf(manifest.pods());
+        assertThat(manifest.all("HorizontalPodAutoscaler"))
+                .map(scaler -> manifest.named(
+                        "Deployment", scaler.at("/spec/scaleTargetRef/name").asString()))
+                .containsExactlyInAnyOrderElementsOf(manifest.all("Deployment"));
+    }
+
+    @Test
+    void theNetworkPolicyGuardsTheWorkersAndLetsEveryPodOfTheDeploymentReachThem() {
+        JsonNode policy = manifest.all("NetworkPolicy").get(0).path("spec");
+
+        assertThat(selected(policy.at("/podSelector/matchLabels")))
+                .flatMap(pod -> pod.at("/spec/containers").valueStream().toList())
+                .isEqualTo(manifest.workerContainers());
+        assertThat(policy.path("ingress").findValues("matchLabels"))
+                .flatMap(this::selected)
+                .containsAll(manifest.pods());
+    }
+
+    @Test
+    void everyDrainFitsItsGracePeriod() {
+        for (JsonNode pod : manifest.pods()) {
+            for (JsonNode container : pod.at("/spec/containers")) {
+                String drain = container
+                        .path("env")
+                        .valueStream()
+                        .filter(variable -> variable.path("name").asString().matches(".*(DRAIN|SHUTDOWN).*"))
+                        .map(variable -> variable.path("value").asString())
+                        .findFirst()
+                        .orElseThrow();
+                int preStop = container.at("/lifecycle/preStop/sleep/seconds").asInt(0);
+
+                assertThat(preStop + Integer.parseInt(drain.replace("s", "")))
+                        .isLessThan(
+                                pod.at("/spec/terminationGracePeriodSeconds").asInt());
+            }
+        }
+    }
+
+    @Test
+    void onlyTheUcxWorkersReadTheUcxSettings() {
+        assertThat(manifest.workerContainers()).hasSize(2).allSatisfy(container -> {
+            boolean readsThem = container.path("envFrom").findValuesAsString("name").stream()
+                    .anyMatch(name ->
+                            manifest.named("ConfigMap", name).path("data").has("NIXL_BACKEND"));
+            assertThat(readsThem).isEqualTo(transport.equals("ucx"));
+        });
+    }
+
+    @Test
+    void noSecretIsCommittedAndNothingIsPrivileged() {
+        assertThat(manifest.all("Secret")).isEmpty();
+        assertThat(manifest.pods()).flatMap(pod -> pod.findValues("privileged")).isEmpty();
+    }
+
+    private List<JsonNode> selected(JsonNode labels) {
+        return manifest.pods().stream()
+                .filter(pod -> Manifest.selects(labels, pod))
+                .toList();
+    }
+}
