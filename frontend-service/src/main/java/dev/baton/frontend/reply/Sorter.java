@@ -59,8 +59,10 @@ final class Sorter {
     Delta finish(@Nullable List<Delta.Score> scores, boolean complete) {
         String reason = "stop";
         if (parser != null) {
+            // "tool_calls" tells a client to run them, which it cannot do with half of the arguments.
+            boolean brokeOff = parser.inArguments() && !hasAllCalls;
             parser.finish().forEach(this::sort);
-            reason = parser.calls() > 0 ? "tool_calls" : reason;
+            reason = parser.calls() > 0 && !brokeOff ? "tool_calls" : reason;
         }
         return take(scores, complete ? reason : "length");
     }

@@ -47,6 +47,10 @@ final class AnswerParser {
         }
     }
 
+    boolean inArguments() {
+        return reader != null && reader.inArguments();
+    }
+
     void finish() {
         if (reader != null) {
             close(reader.finish());

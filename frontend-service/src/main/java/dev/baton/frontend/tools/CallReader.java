@@ -38,6 +38,9 @@ sealed interface CallReader permits JsonCallReader, XmlCallReader {
     @Nullable
     Leftover accept(char c);
 
+    /** Whether the call has started, and its arguments have yet to end. */
+    boolean inArguments();
+
     /** The reply ended inside the call. */
     Leftover finish();
 

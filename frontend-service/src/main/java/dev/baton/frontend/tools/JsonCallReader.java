@@ -79,6 +79,11 @@ final class JsonCallReader implements CallReader {
     }
 
     @Override
+    public boolean inArguments() {
+        return phase == Phase.ARGUMENTS;
+    }
+
+    @Override
     public Leftover finish() {
         return new Leftover(phase == Phase.TAIL ? "" : held.toString(), "");
     }

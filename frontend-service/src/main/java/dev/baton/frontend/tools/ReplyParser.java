@@ -62,6 +62,11 @@ public final class ReplyParser {
         return out.drain();
     }
 
+    /** Whether ending the reply now would leave a call with only part of its arguments. */
+    public boolean inArguments() {
+        return answer != null && answer.inArguments();
+    }
+
     /** The number of calls started so far. */
     public int calls() {
         return out.calls();

@@ -57,6 +57,11 @@ final class XmlCallReader implements CallReader {
     }
 
     @Override
+    public boolean inArguments() {
+        return tool != null && (schema != null || !END_OF_FUNCTION.matcher(held).lookingAt());
+    }
+
+    @Override
     public Leftover finish() {
         if (tool == null) {
             return new Leftover(held.toString(), "");

@@ -12,11 +12,14 @@ import dev.baton.protocol.Sampling;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.MissingNode;
 
 class AnswerTest {
     private static final List<Tool> TOOLS = List.of(new Tool("f", MissingNode.getInstance(), false));
     private static final Reading MISTRAL = new Reading(Thinking.NONE, ToolFormat.MISTRAL_ARGS, TOOLS, true, false);
+    private static final Sampling GREEDY = new Sampling(0, 0, 1, 0, 0, 0, 0, 1, Map.of(), 0, false, null, null);
 
     @Test
     void thinkingGoesToReasoningThoughItsMarkersAreControlTokens() {
@@ -51,10 +54,31 @@ class AnswerTest {
                 .isEqualTo("\"<s>\"");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            HERMES   | Paris        | stop
+            HERMES   | </tool_call> | tool_calls
+            QWEN_XML | Paris        | stop
+            QWEN_XML | </function>  | stop
+            QWEN_XML | </tool_call> | tool_calls
+            """)
+    void aCallThatAStopStringCutsShortIsNotOfferedAsOneToRun(ToolFormat format, String stop, String reason) {
+        String call = format == ToolFormat.HERMES
+                ? "{\"name\": \"f\", \"arguments\": {\"city\": \"Paris\"}}"
+                : "<function=f><parameter=city>Paris</parameter></function>";
+        var reading = new Reading(Thinking.NONE, format, TOOLS, true, true);
+        var answer = new Answer(new StopStrings(List.of(stop)), GREEDY, reading);
+
+        Delta last = answer.push(
+                new DecodeEvent.Token(0, ("<tool_call>" + call + "</tool_call>").getBytes(UTF_8), false, null));
+
+        assertThat(last.calls()).hasSize(1);
+        assertThat(last.finishReason()).isEqualTo(reason);
+    }
+
     /** A piece in angle or square brackets is a control token. */
     private static Delta read(Reading reading, String... pieces) {
-        var sampling = new Sampling(0, 0, 1, 0, 0, 0, 0, 1, Map.of(), 0, false, null, null);
-        var answer = new Answer(new StopStrings(List.of()), sampling, reading);
+        var answer = new Answer(new StopStrings(List.of()), GREEDY, reading);
         var transcript = new Transcript();
         for (String piece : pieces) {
             transcript.add(
