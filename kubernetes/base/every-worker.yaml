@@ -6,6 +6,8 @@ metadata:
     baton/tier: worker
 spec:
   progressDeadlineSeconds: 2400
+  # Cluster DNS may keep an answer for 30 s. A rollout must not stop the old pod before frontends can find the new one.
+  minReadySeconds: 35
   template:
     metadata:
       labels:

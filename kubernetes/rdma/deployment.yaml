@@ -65,6 +65,7 @@ metadata:
     baton/transport: rdma
   name: baton-decode-rdma
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:
@@ -210,6 +211,7 @@ metadata:
     baton/transport: rdma
   name: baton-prefill-rdma
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:

@@ -65,6 +65,7 @@ metadata:
     baton/transport: tcp
   name: baton-decode-tcp
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:
@@ -194,6 +195,7 @@ metadata:
     baton/transport: tcp
   name: baton-prefill-tcp
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:

@@ -65,6 +65,7 @@ metadata:
     baton/transport: ucx
   name: baton-decode-ucx
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:
@@ -209,6 +210,7 @@ metadata:
     baton/transport: ucx
   name: baton-prefill-ucx
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:

@@ -65,6 +65,7 @@ metadata:
     baton/transport: xgmi
   name: baton-pair-xgmi
 spec:
+  minReadySeconds: 35
   progressDeadlineSeconds: 2400
   selector:
     matchLabels:
