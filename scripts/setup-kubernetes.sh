@@ -81,4 +81,7 @@ Next, with tcp, ucx, rdma or xgmi:
   kubectl apply -f kubernetes/common/configmap.yaml
   kubectl apply -f kubernetes/tcp/deployment.yaml
   scripts/test-inference.sh baton-tcp
+
+Pods that run already take a new model, token or key only after:
+  kubectl rollout restart deployment -l app.kubernetes.io/name=baton
 TEXT
