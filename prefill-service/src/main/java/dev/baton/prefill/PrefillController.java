@@ -55,6 +55,8 @@ final class PrefillController {
                 new TokenChain(model.fingerprint(), request.cacheSalt(), request.tokens()),
                 destinations.to(request.ticket(), engine::wake),
                 outbox);
+        // From here on the frontend counts this worker's death against the request, however soon it comes.
+        outbox.send(new PrefillEvent.Heartbeat());
         engine.submit(scheduler -> scheduler.submit(prompt));
         return () -> engine.submit(scheduler -> scheduler.cancel(prompt));
     }

@@ -49,6 +49,8 @@ class FailoverIT {
                         "--baton.model=synthetic:135m",
                         "--baton.engine.kv-capacity=" + KV_CAPACITY,
                         "--baton.worker.drain-timeout=0s")
+                // The first comment commits the reply, so that a stream opens while its prompt is still being read.
+                .frontend("--baton.api.keep-alive=100ms")
                 .worker("prefill")
                 .worker("prefill")
                 .worker("decode")
@@ -180,7 +182,7 @@ class FailoverIT {
 
     /** The schema allows one value, so any slip in the replay shows. */
     private static void interruptDecode(Consumer<Service> fault) {
-        List<Integer> numbers = IntStream.range(100, 150).boxed().toList();
+        List<Integer> numbers = IntStream.range(100, 160).boxed().toList();
         Map<String, Object> schema = Map.of(
                 "type",
                 "object",
