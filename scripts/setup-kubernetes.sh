@@ -74,6 +74,8 @@ images=components/images/kustomization.yaml
 [[ -z $tag ]] || edit $images "s|newTag: \"[^\"]*\"|newTag: \"$tag\"|"
 [[ -z $model ]] || edit common/configmap.yaml "s|BATON_MODEL: .*|BATON_MODEL: \"$model\"|"
 ./render.sh
+[[ $model != /* ]] ||
+  echo "Pods find '$model' only on a volume: add the model-claim component to your overlay, and run kubernetes/render.sh."
 
 cat <<'TEXT'
 
