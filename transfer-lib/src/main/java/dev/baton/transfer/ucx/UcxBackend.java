@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class UcxBackend implements Backend {
     private static final Logger LOG = LoggerFactory.getLogger(UcxBackend.class);
 
+    private final TransferConfig config;
     private final Map<String, String> settings;
     private final RegionTable regions;
     private final Duration timeout;
@@ -40,18 +41,20 @@ public final class UcxBackend implements Backend {
 
     private UcxBackend(Map<String, String> settings, BackendContext engine) {
         this.settings = settings;
+        config = engine.config();
         regions = engine.regions();
         timeout = engine.config().peerTimeout();
         try (var context = new UcpContext(settings)) {
             description = List.of(
                     "UCX " + context.version(),
-                    "available: " + String.join(", ", context.resources()),
+                    "available: " + String.join(", ", context.resources()) + hiddenNics(),
                     "chosen within this node: " + String.join(", ", connectToSelf()));
         }
     }
 
     public static Backend open(BackendContext engine) {
-        Map<String, String> settings = settings(engine.config());
+        Map<String, String> settings =
+                settings(engine.config(), isLoopback(engine.config().bindAddress()));
         try {
             return new UcxBackend(settings, engine);
         } catch (TransferException failure) {
@@ -88,7 +91,7 @@ public final class UcxBackend implements Backend {
     @Override
     public Link connect(PeerInfo peer) {
         return new UcxLink(
-                new UcpWorker(settings),
+                new UcpWorker(settingsFor(peer)),
                 timeout,
                 lanes -> LOG.info("UCX reaches {} over {}", peer.address(), String.join(", ", lanes)));
     }
@@ -101,6 +104,17 @@ public final class UcxBackend implements Backend {
     @Override
     public void close() {}
 
+    /** An engine that only dials keeps the default bind address, and still needs a NIC for a peer on another host. */
+    Map<String, String> settingsFor(PeerInfo peer) {
+        return peer.address().getAddress().isLoopbackAddress() ? settings : settings(config, false);
+    }
+
+    private String hiddenNics() {
+        return settings.equals(settings(config, false))
+                ? ""
+                : " (bound to loopback; UCX_NET_DEVICES=all shows the NICs)";
+    }
+
     private List<String> connectToSelf() {
         var chosen = new ArrayList<String>();
         try (var link = new UcxLink(new UcpWorker(settings), timeout, chosen::addAll);
@@ -111,9 +125,9 @@ public final class UcxBackend implements Backend {
     }
 
     /** The two that decide where UCX listens. It reads all others from the process's environment itself. */
-    private static Map<String, String> settings(TransferConfig config) {
+    private static Map<String, String> settings(TransferConfig config, boolean loopbackOnly) {
         var settings = new TreeMap<String, String>();
-        if (isLoopback(config.bindAddress())) {
+        if (loopbackOnly) {
             settings.put("NET_DEVICES", "lo");
         }
         for (String name : List.of("TLS", "NET_DEVICES")) {

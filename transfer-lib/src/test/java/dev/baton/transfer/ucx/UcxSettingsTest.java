@@ -8,7 +8,10 @@ import dev.baton.transfer.TransferException.Kind;
 import dev.baton.transfer.Transport;
 import dev.baton.transfer.contract.ChildJvm;
 import dev.baton.transfer.engine.TransferEngine;
+import dev.baton.transfer.spi.BackendContext;
+import dev.baton.transfer.spi.PeerInfo;
 import dev.baton.transfer.tool.TransferTool;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,7 +31,17 @@ class UcxSettingsTest {
 
     @Test
     void anEngineOnLoopbackKeepsUcxOffOtherInterfaces() {
-        assertThat(UcxContract.probe(Map.of("UCX_TLS", "tcp")).details()).contains("available: tcp/lo");
+        assertThat(UcxContract.probe(Map.of("UCX_TLS", "tcp")).details())
+                .contains("available: tcp/lo (bound to loopback; UCX_NET_DEVICES=all shows the NICs)");
+    }
+
+    @Test
+    void anEngineOnLoopbackUsesItsNicsOnlyForAPeerOnAnotherHost() {
+        TransferConfig config = TransferConfig.builder().environment(Map.of()).build();
+        try (var backend = (UcxBackend) UcxBackend.open(new BackendContext(config, "", id -> null))) {
+            assertThat(backend.settingsFor(peerAt("127.0.0.1"))).containsEntry("NET_DEVICES", "lo");
+            assertThat(backend.settingsFor(peerAt("192.0.2.1"))).doesNotContainKey("NET_DEVICES");
+        }
     }
 
     @Test
@@ -53,6 +66,10 @@ class UcxSettingsTest {
         assertThat(ChildJvm.run(0, environment, TransferTool.class, "probe"))
                 .containsPattern("UCX +INFO")
                 .contains("chosen within this node: tcp/lo");
+    }
+
+    private static PeerInfo peerAt(String address) {
+        return new PeerInfo(1, "", new InetSocketAddress(address, 2), 0, Map.of());
     }
 
     private static TransferEngine open(Map<String, String> environment) {
