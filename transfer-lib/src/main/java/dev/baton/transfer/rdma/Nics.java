@@ -155,7 +155,8 @@ final class Nics implements AutoCloseable {
         if (!port.active()) {
             throw problem(name + " is down", "Bring the link up; InfiniBand also needs a subnet manager.");
         }
-        return GidChoice.choose(nic.verbs.queryGids(nic.context, number), config.rdmaGidIndex())
+        return GidChoice.choose(
+                        nic.verbs.queryGids(nic.context, number), config.rdmaGidIndex(), GidChoice.ownAddresses())
                 .map(gid -> new Rail(nic, port, gid))
                 .orElseThrow(() -> config.rdmaGidIndex().isPresent()
                         ? problem(

@@ -11,6 +11,7 @@ import dev.baton.transfer.rdma.binding.Verbs.Device;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class AddressingTest {
@@ -29,7 +30,7 @@ class AddressingTest {
         var left = new ArrayList<>(TABLE);
         var order = new ArrayList<Integer>();
         while (!left.isEmpty()) {
-            Gid best = GidChoice.choose(left, OptionalInt.empty()).orElseThrow();
+            Gid best = GidChoice.choose(left, OptionalInt.empty(), Set.of()).orElseThrow();
             left.remove(best);
             order.add(best.index());
         }
@@ -37,9 +38,18 @@ class AddressingTest {
     }
 
     @Test
+    void onASharedNicTheAddressOfThisNetworkNamespaceComesBeforeTheHosts() {
+        Gid loopback = ipv4(7, ROCE_V2, 0x7f000001L);
+        var shared = List.of(ipv4(3, ROCE_V2, 0xcb007100L), loopback);
+
+        assertThat(GidChoice.choose(shared, OptionalInt.empty(), GidChoice.ownAddresses()))
+                .contains(loopback);
+    }
+
+    @Test
     void aConfiguredGidIndexIsTakenOrNothingIs() {
-        assertThat(GidChoice.choose(TABLE, OptionalInt.of(0))).contains(TABLE.get(0));
-        assertThat(GidChoice.choose(TABLE, OptionalInt.of(9))).isEmpty();
+        assertThat(GidChoice.choose(TABLE, OptionalInt.of(0), Set.of())).contains(TABLE.get(0));
+        assertThat(GidChoice.choose(TABLE, OptionalInt.of(9), Set.of())).isEmpty();
     }
 
     @Test
