@@ -6,6 +6,7 @@ public final class VerbsException extends RuntimeException {
     public static final int ENOMEM = 12;
     public static final int EINVAL = 22;
     public static final int ENOSYS = 38;
+    public static final int ETIMEDOUT = 110;
 
     private static final long serialVersionUID = 1L;
 
