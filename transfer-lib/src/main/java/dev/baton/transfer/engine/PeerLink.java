@@ -26,7 +26,8 @@ import org.slf4j.LoggerFactory;
 
 /** The life of one backend's link to one peer: handshake, probe, attached regions, operations, and close. */
 final class PeerLink {
-    static final int PROBE_BYTES = 64;
+    /** A full packet at RDMA's largest MTU: a switch with a smaller one passes short packets and drops the others. */
+    static final int PROBE_BYTES = 4096;
 
     private static final Logger LOG = LoggerFactory.getLogger(PeerLink.class);
 

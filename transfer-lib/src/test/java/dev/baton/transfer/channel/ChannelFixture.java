@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A channel with a ring of four slots, whose blocks hold bytes that follow from their number. */
 abstract class ChannelFixture extends FakeCluster {
-    static final int SLOT = 1000;
+    static final int SLOT = 2000;
     static final int RING = 4 * SLOT;
     static final ChannelOptions OPTIONS =
             ChannelOptions.defaults().withSlots(SLOT, 4).withMaxBlockBytes(10 * RING);

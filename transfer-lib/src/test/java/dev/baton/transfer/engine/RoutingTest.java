@@ -101,6 +101,17 @@ class RoutingTest extends FakeCluster {
     }
 
     @Test
+    void aFabricThatDropsFullPacketsIsNotChosen() {
+        FakeHost host = host("a", RDMA);
+        host.backend(RDMA).fails = operation -> operation.ranges().get(0).length() > 2048;
+        TransferEngine source = host.open("rdma,tcp");
+        TransferEngine target = host("b", RDMA).open("rdma,tcp");
+
+        assertThat(result(connect(source, target).write(hostBatch(source, target))))
+                .isEqualTo(TCP);
+    }
+
+    @Test
     void endingOnTcpWarnsOnceWithEachBetterBackendsReason() {
         FakeHost host = host("a", SHM, RDMA);
         host.backend(RDMA).setDown(true);
@@ -200,9 +211,10 @@ class RoutingTest extends FakeCluster {
         host.backend(RDMA).maxRegistrationBytes = PeerLink.PROBE_BYTES;
         TransferEngine source = host.open("rdma");
         TransferEngine target = host("b", RDMA).open("rdma");
+        Batch batch = Batch.between(
+                closeLater(source.allocate(PeerLink.PROBE_BYTES + 1)),
+                closeLater(target.allocate(1)).descriptor());
 
-        assertThat(failure(connect(source, target).write(hostBatch(source, target)))
-                        .remedy())
-                .isEqualTo("Raise the memlock limit.");
+        assertThat(failure(connect(source, target).write(batch)).remedy()).isEqualTo("Raise the memlock limit.");
     }
 }
