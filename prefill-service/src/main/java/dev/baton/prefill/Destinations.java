@@ -50,8 +50,10 @@ final class Destinations {
                 .thenAccept(cause -> {
                     byIncarnation.remove(ticket.decodeIncarnation());
                     String reason = "No channel to %s: %s".formatted(ticket.transferAddress(), cause.getMessage());
-                    if (cause.kind() != TransferException.Kind.CLOSED) {
-                        log.info("{}", reason);
+                    switch (cause.kind()) {
+                        case CLOSED -> {}
+                        case PEER_LOST -> log.info("{}", reason); // Decode workers come and go.
+                        default -> log.warn("{}", reason);
                     }
                     fresh.ended(reason);
                     wake.run();
