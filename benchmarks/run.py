@@ -2,11 +2,13 @@
 
 import argparse
 
+import interference
 import one_stream
 import reuse
 import servers
 
 SCENARIOS = {
+    "interference": interference.run,
     "one-stream": one_stream.run,
     "second-turn": reuse.second_turn,
     "routing": reuse.routing,
@@ -27,7 +29,10 @@ def main() -> None:
         help="as for run-local.sh; its vocabulary needs 30,000 tokens",
     )
     parser.add_argument(
-        "--threads", type=int, default=1, help="for each worker, and for llama-server"
+        "--threads",
+        type=int,
+        default=1,
+        help="for each worker; llama-server gets as many as are busy",
     )
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()

@@ -98,7 +98,7 @@ class ChaosIT {
 
     /** Six faults in turn, each of the three kinds on each role. Returns when the victim is back. */
     private static void inflict(int number) {
-        int role = number % 2;
+        int role = (number + 1) % 2; // The short form then freezes a decode worker, which no other suite does.
         Service victim = stack.workers().get(number % 3 == 1 ? 2 + role : role);
         switch (number % 3) {
             case 0 -> {
