@@ -116,7 +116,7 @@ public final class Llama {
             model.close();
             throw Model.notGenerative(files.name());
         }
-        return new Model(files.name(), model);
+        return new Model(files.name(), model, info());
     }
 
     /** Reading mapped weights past the end of their file would kill the process. */

@@ -25,6 +25,7 @@ final class LlamaContext implements Context {
     private final ModelInfo info;
     private final Vocabulary vocabulary;
     private final boolean twins;
+    private final boolean pads;
     private final int scratch;
     private final int capacity;
     private final int maxBatch;
@@ -37,7 +38,13 @@ final class LlamaContext implements Context {
     private int used;
     private boolean closed;
 
-    LlamaContext(String name, NativeModel model, ModelInfo info, Vocabulary vocabulary, ContextOptions options) {
+    LlamaContext(
+            String name,
+            NativeModel model,
+            ModelInfo info,
+            Vocabulary vocabulary,
+            ContextOptions options,
+            boolean paddingSuits) {
         this.model = model;
         this.info = info;
         this.vocabulary = vocabulary;
@@ -65,6 +72,7 @@ final class LlamaContext implements Context {
                         "Lower the KV capacity or the batch size, or use KV type F16."));
         capacity = context.capacity();
         maxBatch = Math.min(options.batchSize(), context.batchSize());
+        pads = paddingSuits && !info.wholeState() && maxBatch >= BatchPadding.TILE_TOKENS;
         try {
             if (!context.hasMemory()) {
                 throw Model.notGenerative(name);
@@ -124,7 +132,12 @@ final class LlamaContext implements Context {
         if (batch.size() > capacity - used) {
             return DecodeResult.KV_FULL;
         }
-        int code = context.decode(batch.size(), batch.tokens, batch.positions, batch.sequences, batch.wantsLogits);
+        boolean padded = pads && capacity - used >= BatchPadding.TILE_TOKENS && BatchPadding.pays(batch, used);
+        Batch rows = padded ? BatchPadding.pad(batch, scratch) : batch;
+        int code = context.decode(rows.size(), rows.tokens, rows.positions, rows.sequences, rows.wantsLogits);
+        if (padded) {
+            context.remove(scratch);
+        }
         if (code == NativeContext.NO_KV_SLOT) {
             return DecodeResult.KV_FULL;
         }

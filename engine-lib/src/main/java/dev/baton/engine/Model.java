@@ -9,12 +9,14 @@ import java.util.Map;
 public final class Model implements AutoCloseable {
     private final String name;
     private final NativeModel model;
+    private final BuildInfo build;
     private final Vocabulary vocabulary;
     private final ModelInfo info;
     private final Tokenizer tokenizer;
     private boolean closed;
 
-    Model(String name, NativeModel model) {
+    Model(String name, NativeModel model, BuildInfo build) {
+        this.build = build;
         this.name = name;
         this.model = model;
         this.vocabulary = new Vocabulary(model);
@@ -68,7 +70,7 @@ public final class Model implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("The model is closed");
         }
-        return new LlamaContext(name, model, info, vocabulary, options);
+        return new LlamaContext(name, model, info, vocabulary, options, BatchPadding.suits(build, options));
     }
 
     @Override
