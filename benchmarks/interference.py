@@ -9,6 +9,7 @@ from statistics import mean, quantiles
 import report
 import servers
 from client import stream, token_ids
+from options import Options
 
 CHATS = 3
 CHAT_TOKENS = 200
@@ -56,8 +57,9 @@ def play(port: int, seed: int) -> Outcome:
     )
 
 
-def run(model: str, threads: int, rounds: int) -> None:
+def run(options: Options) -> None:
     """llama-server gets the threads of both workers."""
+    model, threads, rounds = options.model, options.threads, options.rounds
     with (
         servers.baton(model, threads) as ours,
         servers.llama_server(model, 2 * threads) as theirs,
@@ -66,18 +68,18 @@ def run(model: str, threads: int, rounds: int) -> None:
             stream(port, {"prompt": token_ids("warm-up", 256)}, 16)
         pairs = [(play(ours, seed), play(theirs, seed)) for seed in range(rounds)]
     baton, peer = zip(*pairs, strict=True)
-    report.heading("Baton", "llama-server")
-    report.row(
+    table = report.Table("interference", "Baton", "llama-server")
+    table.row(
         "Chats' p99 time between tokens, ms",
         [o.gap_p99_ms for o in baton],
         [o.gap_p99_ms for o in peer],
     )
-    report.row(
+    table.row(
         "Each chat's tokens/s",
         [o.chat_tokens_per_second for o in baton],
         [o.chat_tokens_per_second for o in peer],
     )
-    report.row(
+    table.row(
         "Long prompts' first token, s",
         [o.long_first_token for o in baton],
         [o.long_first_token for o in peer],

@@ -3,9 +3,11 @@
 import report
 import servers
 from client import Timing, stream, token_ids
+from options import Options
 
 
-def run(model: str, threads: int, rounds: int) -> None:
+def run(options: Options) -> None:
+    model, threads, rounds = options.model, options.threads, options.rounds
     with (
         servers.baton(model, threads, BATON_ROUTING_REMOTE_PREFILL="always") as ours,
         servers.llama_server(model, threads) as theirs,
@@ -23,15 +25,15 @@ def run(model: str, threads: int, rounds: int) -> None:
                 1:
             ]  # The first round warms both up.
 
-        report.heading("Baton", "llama-server")
+        table = report.Table("one_stream", "Baton", "llama-server")
         baton, peer = both(32, 128)
-        report.row(
+        table.row(
             "Generation, tokens/s",
             [t.tokens_per_second for t in baton],
             [t.tokens_per_second for t in peer],
         )
         baton, peer = both(1024, 4)
-        report.row(
+        table.row(
             "First token of a 1,024-token prompt, s",
             [t.first_token for t in baton],
             [t.first_token for t in peer],

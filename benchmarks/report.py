@@ -1,21 +1,43 @@
-"""Prints measurements as rows of a Markdown table."""
+"""Prints measurements as Markdown tables, and keeps them as JSON for the plots."""
 
+import json
+from pathlib import Path
 from statistics import median
+
+RESULTS = Path(__file__).resolve().parent.parent / "target" / "benchmark-results"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def spread(values: list[float]) -> str:
     """The median, with the least and the greatest."""
-    return f"{median(values):.4g} ({min(values):.4g}–{max(values):.4g})"
+    if min(values) == max(values):
+        return number(values[0])
+    return f"{number(median(values))} ({number(min(values))}–{number(max(values))})"
 
 
-def heading(first: str, second: str) -> None:
-    print(f"\n| | {first} | {second} | Ratio |\n|---|---|---|---|", flush=True)
+class Table:
+    """Each cell holds one value a round. With `ratios`, every later column also shows the first one's ratio to it."""
 
+    def __init__(self, name: str, *columns: str, ratios: bool = True) -> None:
+        self.name = name
+        self.columns = columns
+        self.ratios = ratios
+        self.rows: dict[str, dict[str, list[float]]] = {}
+        print(f"\n{name}\n\n| | {' | '.join(columns)} |")
+        print("|---" * (1 + len(columns)) + "|", flush=True)
 
-def row(name: str, first: list[float], second: list[float]) -> None:
-    """Element i of both lists is from the same round, so each ratio compares like conditions."""
-    ratios = [round(a / b, 3) for a, b in zip(first, second, strict=True)]
-    print(
-        f"| {name} | {spread(first)} | {spread(second)} | {spread(ratios)} |",
-        flush=True,
-    )
+    def row(self, name: str, *cells: list[float]) -> None:
+        """Element i of every cell is from the same round, so a ratio compares like conditions. Empty is not measured."""
+        texts = [spread(cell) if cell else "–" for cell in cells]
+        for column, cell in enumerate(cells):
+            if self.ratios and column and cell and cells[0] and all(cell):
+                ratios = [a / b for a, b in zip(cells[0], cell, strict=True)]
+                texts[column] += f"<br>**×{spread(ratios).replace(' (', '** (')}"
+                texts[column] += "" if texts[column].endswith(")") else "**"
+        print(f"| {name} | {' | '.join(texts)} |", flush=True)
+        self.rows[name] = dict(zip(self.columns, cells, strict=True))
+        RESULTS.mkdir(parents=True, exist_ok=True)
+        (RESULTS / f"{self.name}.json").write_text(json.dumps(self.rows))

@@ -7,6 +7,7 @@ from statistics import mean
 import report
 import servers
 from client import Timing, post, stream, token_ids
+from options import Options
 
 ANSWER_TOKENS = 16
 CONVERSATIONS = 4
@@ -30,27 +31,30 @@ class Conversation:
         return timing
 
 
-def second_turn(model: str, threads: int, rounds: int) -> None:
+def second_turn(options: Options) -> None:
+    model, threads, rounds = options.model, options.threads, options.rounds
     with servers.baton(model, threads) as port:
         Conversation(port, "warm-up", 200).take_turn()
         conversations = [
             Conversation(port, str(number), 2000) for number in range(rounds)
         ]
         turns = [(each.take_turn(), each.take_turn()) for each in conversations]
-    report.heading("First turn", "Second turn")
-    report.row(
+    table = report.Table("second-turn", "First turn", "Second turn")
+    table.row(
         "Prompt tokens",
         [t[0].prompt_tokens for t in turns],
         [t[1].prompt_tokens for t in turns],
     )
-    report.row(
+    table.row(
         "First token, s",
         [t[0].first_token for t in turns],
         [t[1].first_token for t in turns],
     )
 
 
-def routing(model: str, threads: int, rounds: int) -> None:
+def routing(options: Options) -> None:
+    model, threads, rounds = options.model, options.threads, options.rounds
+
     def later_turns(port: int, number: int) -> list[Timing]:
         """Turns come one at a time, in an order that is shuffled so that taking turns gains nothing by luck."""
         conversations = [
@@ -70,13 +74,13 @@ def routing(model: str, threads: int, rounds: int) -> None:
             model, threads, workers=2, BATON_ROUTING_POLICY=policy
         ) as port:
             results.append([later_turns(port, number) for number in range(rounds)])
-    report.heading("Cache-aware", "Round-robin")
+    table = report.Table("routing", "Cache-aware", "Round-robin")
     waits = [
         [mean(t.first_token for t in turns) for turns in policy] for policy in results
     ]
-    report.row("Mean first token of later turns, s", waits[0], waits[1])
+    table.row("Mean first token of later turns, s", waits[0], waits[1])
     cached = [
         [mean(float(t.cached_tokens) for t in turns) for turns in policy]
         for policy in results
     ]
-    report.row("Mean cached tokens of later turns", cached[0], cached[1])
+    table.row("Mean cached tokens of later turns", cached[0], cached[1])

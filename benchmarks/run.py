@@ -1,21 +1,24 @@
-"""Measures Baton, and prints each figure as its median with the least and the greatest."""
+"""Measures Baton beside its peers, and prints each figure as its median with the least and the greatest."""
 
 import argparse
+import sys
 
 import interference
+import isolation
 import one_stream
 import reuse
 import servers
+from options import Options, Scenario
 
 SCENARIOS = {
-    "interference": interference.run,
-    "one-stream": one_stream.run,
-    "second-turn": reuse.second_turn,
-    "routing": reuse.routing,
+    "interference": Scenario(interference.run),
+    "one-stream": Scenario(one_stream.run),
+    "second-turn": Scenario(reuse.second_turn),
+    "routing": Scenario(reuse.routing),
 }
 
 
-def main() -> None:
+def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/benchmark.sh", description=__doc__)
     parser.add_argument(
         "scenarios",
@@ -34,17 +37,27 @@ def main() -> None:
         default=1,
         help="for each worker; llama-server gets as many as are busy",
     )
-    parser.add_argument("--rounds", type=int, default=5)
-    arguments = parser.parse_args()
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_intermixed_args()
     for name in arguments.scenarios:
         if name not in SCENARIOS:
             parser.error(f"there is no scenario '{name}'")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be 1 or more")
+    if min(arguments.rounds, arguments.threads) < 1:
+        parser.error("--rounds and --threads must be 1 or more")
+    return arguments
 
-    model = servers.model_file(arguments.model)
-    for name in arguments.scenarios or SCENARIOS:
-        SCENARIOS[name](model, arguments.threads, arguments.rounds)
+
+def main() -> None:
+    arguments = parse()
+    chosen = [SCENARIOS[name] for name in arguments.scenarios or SCENARIOS]
+    if not isolation.is_inside():
+        for scenario in chosen:
+            scenario.fetch()
+        needs_model = any(scenario.needs_model for scenario in chosen)
+        model = servers.model_file(arguments.model) if needs_model else ""
+        isolation.enter([*sys.argv[1:], f"--model={model}"])
+    for scenario in chosen:
+        scenario.run(Options(arguments.model, arguments.threads, arguments.rounds))
 
 
 if __name__ == "__main__":
