@@ -1,5 +1,6 @@
 package dev.baton.transfer.lifetime;
 
+import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -7,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The library's threads: daemons whose names start with {@code baton-}. */
 public final class Threads {
-    private static final long IDLE_MILLIS = 1000;
+    private static final Duration IDLE = Duration.ofSeconds(1);
 
     private Threads() {}
 
@@ -19,14 +20,19 @@ public final class Threads {
 
     /**
      * A pool that holds no thread while idle. After shutdown a task runs on its caller, so that late clean-up still
-     * happens. Whoever submits bounds the queue.
+     * happens. Whoever submits bounds the queue. With one thread, tasks run in order.
      */
     public static ExecutorService pool(String name, int threads) {
+        return pool(name, threads, IDLE);
+    }
+
+    static ExecutorService pool(String name, int threads, Duration idle) {
+        // A new core thread starts on the task that made it, ahead of any queued while the last one was leaving.
         var pool = new ThreadPoolExecutor(
+                threads == 1 ? 0 : threads,
                 threads,
-                threads,
-                IDLE_MILLIS,
-                TimeUnit.MILLISECONDS,
+                idle.toNanos(),
+                TimeUnit.NANOSECONDS,
                 new LinkedBlockingQueue<>(),
                 task -> create(name, task),
                 (task, stopped) -> task.run());
