@@ -51,6 +51,14 @@
     <!-- Futures and subscriptions are routinely ended by a callback, which the first check cannot see. -->
     <error-prone.flags>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF</error-prone.flags>
     <test.jvm.flags>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.flags>
+    <!-- No test may wait for ever. Each runs on a thread that can be abandoned, since joining a future, reading an HTTP
+         body and native code all ignore interrupts. The failure shows where that thread stood. -->
+    <test.deadlines>
+      junit.jupiter.execution.timeout.default = 10m
+      junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+      junit.jupiter.execution.timeout.threaddump.enabled = true
+    </test.deadlines>
+    <test.jvm.seconds>2400</test.jvm.seconds>
   </properties>
 
   <dependencyManagement>
@@ -189,6 +197,10 @@
         <configuration>
           <argLine>${test.jvm.flags}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <forkedProcessTimeoutInSeconds>${test.jvm.seconds}</forkedProcessTimeoutInSeconds>
+          <properties>
+            <configurationParameters>${test.deadlines}</configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <baton.test.all>${baton.test.all}</baton.test.all>
           </systemPropertyVariables>
@@ -199,6 +211,10 @@
         <configuration>
           <argLine>${test.jvm.flags}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <forkedProcessTimeoutInSeconds>${test.jvm.seconds}</forkedProcessTimeoutInSeconds>
+          <properties>
+            <configurationParameters>${test.deadlines}</configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <baton.test.all>${baton.test.all}</baton.test.all>
           </systemPropertyVariables>

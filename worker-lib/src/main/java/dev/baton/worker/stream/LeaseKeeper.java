@@ -42,7 +42,7 @@ public final class LeaseKeeper implements SmartLifecycle {
     private void tick() {
         try {
             leases.tick();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.error("Could not check the leases", e); // Thrown on, it would end the heartbeats for good.
         }
     }
