@@ -2,85 +2,98 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import pairwise
-from statistics import mean, quantiles
+from statistics import mean, median, quantiles
 
+import loads
 import report
 import servers
-from client import stream, token_ids
+import setups
+from client import Timing, stream, token_ids
 from options import Options
 
 CHATS = 3
 CHAT_TOKENS = 200
 LONG_PROMPTS = 3
 LONG_PROMPT_TOKENS = 1024
-FIRST_ARRIVAL_SECONDS = 3
-SECONDS_APART = 8
+BATCH_SIZES = ("64", "80", "96", "128", "256")
 
 
-@dataclass(frozen=True)
-class Outcome:
-    gap_p99_ms: float
-    chat_tokens_per_second: float
-    long_first_token: float
+def play(
+    ports: setups.Ports, seed: int, first_arrival: float = 3, apart: float = 8
+) -> dict[str, float]:
+    def ask(port: int, name: str, length: int, tokens: int) -> Timing:
+        return stream(port, {"prompt": token_ids(f"{name} {seed}", length)}, tokens)
 
-
-def play(port: int, seed: int) -> Outcome:
     with ThreadPoolExecutor(CHATS + LONG_PROMPTS) as pool:
         chats = [
-            pool.submit(
-                stream, port, {"prompt": token_ids(f"chat {seed}/{i}", 32)}, CHAT_TOKENS
-            )
+            pool.submit(ask, next(ports), f"chat {i}", 32, CHAT_TOKENS)
             for i in range(CHATS)
         ]
         long_ones = []
         for i in range(LONG_PROMPTS):
-            time.sleep(SECONDS_APART if i else FIRST_ARRIVAL_SECONDS)
+            time.sleep(apart if i else first_arrival)
             long_ones.append(
-                pool.submit(
-                    stream,
-                    port,
-                    {"prompt": token_ids(f"long {seed}/{i}", LONG_PROMPT_TOKENS)},
-                    4,
-                )
+                pool.submit(ask, next(ports), f"long {i}", LONG_PROMPT_TOKENS, 4)
             )
     gaps = [
-        later - earlier
+        1000 * (later - earlier)
         for chat in chats
         for earlier, later in pairwise(chat.result().arrivals)
     ]
-    return Outcome(
-        1000 * quantiles(gaps, n=100)[-1],
-        mean(chat.result().tokens_per_second for chat in chats),
-        mean(each.result().first_token for each in long_ones),
-    )
+    return {
+        "p99 time between tokens, ms": quantiles(gaps, n=100)[-1],
+        "Longest time between tokens, ms": max(gaps),
+        "Median time between tokens, ms": median(gaps),
+        "Each chat's tokens/s": mean(c.result().tokens_per_second for c in chats),
+        "Long prompts' first token, s": mean(p.result().first_token for p in long_ones),
+    }
+
+
+def tabulate(table: report.Table, outcomes: list[list[dict[str, float]]]) -> None:
+    for figure in outcomes[0][0]:
+        table.row(figure, *[[each[figure] for each in rounds] for rounds in outcomes])
 
 
 def run(options: Options) -> None:
-    """llama-server gets the threads of both workers."""
-    model, threads, rounds = options.model, options.threads, options.rounds
-    with (
-        servers.baton(model, threads) as ours,
-        servers.llama_server(model, 2 * threads) as theirs,
-    ):
-        for port in (ours, theirs):
-            stream(port, {"prompt": token_ids("warm-up", 256)}, 16)
-        pairs = [(play(ours, seed), play(theirs, seed)) for seed in range(rounds)]
-    baton, peer = zip(*pairs, strict=True)
-    table = report.Table("interference", "Baton", "llama-server")
-    table.row(
-        "Chats' p99 time between tokens, ms",
-        [o.gap_p99_ms for o in baton],
-        [o.gap_p99_ms for o in peer],
+    with setups.on_the_same_cores(options) as all_four:
+        outcomes = setups.in_turns(all_four, options.rounds, play)
+    tabulate(report.Table("interference", *all_four), outcomes)
+
+
+def batch_sizes(options: Options) -> None:
+    """Finds llama-server's best batch size for this load, which is setups.SMALL_BATCH."""
+    flags = {size: (*setups.SLOTS, "-b", size, "-ub", size) for size in BATCH_SIZES}
+    with setups.started(
+        {
+            size: [servers.llama_server(options.model, 2 * options.threads, *each)]
+            for size, each in flags.items()
+        }
+    ) as sizes:
+        outcomes = setups.in_turns(sizes, options.rounds, play)
+    tabulate(report.Table("batch-sizes", *sizes, ratios=False), outcomes)
+
+
+def tuned_kernels(options: Options) -> None:
+    """This build has no llama-server, so the peer is one decode worker with both workers' threads."""
+    model, threads, home = options.model, options.threads, setups.tuned_library()
+    whole = servers.baton(
+        model,
+        2 * threads,
+        prefill=0,
+        LLAMA_HOME=home,
+        BATON_ROUTING_REMOTE_PREFILL="never",
     )
-    table.row(
-        "Each chat's tokens/s",
-        [o.chat_tokens_per_second for o in baton],
-        [o.chat_tokens_per_second for o in peer],
-    )
-    table.row(
-        "Long prompts' first token, s",
-        [o.long_first_token for o in baton],
-        [o.long_first_token for o in peer],
-    )
+    with setups.started(
+        {"Split": [servers.baton(model, threads, LLAMA_HOME=home)], "`never`": [whole]}
+    ) as both:
+        # The chats end three times as soon here, and must still meet the long prompts.
+        outcomes = setups.in_turns(
+            both, options.rounds, lambda ports, seed: play(ports, seed, 0.5, 2.5)
+        )
+        table = report.Table("tuned-kernels", *both)
+        tabulate(table, outcomes)
+        table.row(
+            "One stream alone, tokens/s",
+            *setups.in_turns(both, options.rounds, loads.generation(1, 128)),
+        )

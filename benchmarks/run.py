@@ -3,16 +3,27 @@
 import argparse
 import sys
 
+import goodput
 import interference
 import isolation
-import one_stream
+import last_block
+import losses
+import parity
 import reuse
 import servers
+import setups
+import slow_link
 from options import Options, Scenario
 
 SCENARIOS = {
     "interference": Scenario(interference.run),
-    "one-stream": Scenario(one_stream.run),
+    "batch-sizes": Scenario(interference.batch_sizes),
+    "tuned-kernels": Scenario(interference.tuned_kernels, setups.tuned_library),
+    "goodput": Scenario(goodput.run),
+    "parity": Scenario(parity.run),
+    "last-block": Scenario(last_block.run),
+    "losses": Scenario(losses.run),
+    "slow-link": Scenario(slow_link.run, setups.tuned_library),
     "second-turn": Scenario(reuse.second_turn),
     "routing": Scenario(reuse.routing),
 }

@@ -35,32 +35,41 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def healthy(port: int) -> bool:
+def healthy(port: int, host: str = "127.0.0.1") -> bool:
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"http://127.0.0.1:{port}/health", timeout=5
+            f"http://{host}:{port}/health", timeout=5
         ):
             return True
     except OSError:
         return False
 
 
+def log_of(port: int) -> Path:
+    return LOGS / f"{port}.log"
+
+
 @contextmanager
-def serving(command: list[str], environment: dict[str, str]) -> Iterator[int]:
-    """Runs a command that takes --port, and yields the port once it is healthy."""
+def serving(
+    command: list[str],
+    environment: dict[str, str],
+    port_flag: str = "--port ",
+    host: str = "127.0.0.1",
+) -> Iterator[int]:
+    """Runs a command on a free port, and yields the port once it is healthy."""
     port = free_port()
     LOGS.mkdir(parents=True, exist_ok=True)
-    log = LOGS / f"{Path(command[0]).stem}-{port}.log"
+    log = log_of(port)
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*command, "--port", str(port)],
+            [*command, *f"{port_flag}{port}".split()],
             env=os.environ | environment,
             stdout=output,
             stderr=output,
         )
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not healthy(port):
+        while not healthy(port, host):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start; see {log}")
             time.sleep(0.1)
@@ -71,16 +80,20 @@ def serving(command: list[str], environment: dict[str, str]) -> Iterator[int]:
 
 
 def baton(
-    model: str, threads: int, workers: int = 1, **settings: str
+    model: str,
+    threads: int,
+    workers: int = 1,
+    prefill: int | None = None,
+    **settings: str,
 ) -> AbstractContextManager[int]:
-    """The launcher's stack, with that many workers of each role. Settings are environment variables."""
+    """The launcher's stack, with that many workers of each role unless `prefill` differs. Settings are environment variables."""
     flags = [
         "--model",
         model,
         "--threads",
         str(threads),
         "--prefill",
-        str(workers),
+        str(workers if prefill is None else prefill),
         "--decode",
         str(workers),
     ]

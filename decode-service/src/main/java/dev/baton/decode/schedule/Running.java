@@ -10,6 +10,8 @@ import dev.baton.worker.kv.KvSequence;
 import dev.baton.worker.loop.WorkerMetrics;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A request that holds KV room, on its way from an empty sequence to its last token. */
 final class Running {
@@ -22,6 +24,8 @@ final class Running {
         COMPUTING,
         GENERATING
     }
+
+    private static final Logger log = LoggerFactory.getLogger(Running.class);
 
     private final Generation request;
     private final KvSequence kv;
@@ -166,6 +170,7 @@ final class Running {
 
     private void promptIsWhole() {
         phase = Phase.GENERATING;
+        log.debug("Ticket {} is whole", request.ticket().id());
         metrics.prefilled(clock.getAsLong() - admittedAt);
         request.outbox()
                 .send(new DecodeEvent.Prefilled(

@@ -20,6 +20,8 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Computes prompts a chunk at a time, and pushes each chunk's blocks while the next computes.
@@ -28,6 +30,8 @@ import java.util.function.Supplier;
  * one, but only for as long as the long one would itself have taken.
  */
 public final class PrefillScheduler implements Scheduler {
+    private static final Logger log = LoggerFactory.getLogger(PrefillScheduler.class);
+
     /** Orders the prompts until the first has been timed. */
     private static final double ASSUMED_TOKENS_PER_SECOND = 1000;
 
@@ -125,7 +129,15 @@ public final class PrefillScheduler implements Scheduler {
         store.compute(batch);
         long end = clock.getAsLong();
         speed.record(batch.size(), end - start);
-        inBatch.forEach(job -> job.computedAt(end));
+        for (Job job : inBatch) {
+            job.computedAt(end);
+            if (job.kv().missing() == 0) {
+                log.debug(
+                        "Ticket {} is computed in {} ms",
+                        job.prompt().ticket().id(),
+                        (end - job.admittedAt()) / 1_000_000);
+            }
+        }
         pushBlocks();
         return true;
     }

@@ -1,0 +1,69 @@
+"""Ways to spend the same cores, and the rounds in which they take turns."""
+
+import itertools
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import TypeVar
+
+import servers
+from client import stream, token_ids
+from options import Options
+
+T = TypeVar("T")
+
+# Gives the port for each next request. Taking turns in the client spares the replicas a proxy.
+Ports = Iterator[int]
+Setups = dict[str, Ports]
+
+SMALL_BATCH = "96"
+# Enough that no request waits for a slot, all sharing the KV capacity as Baton's do.
+SLOTS = ("--parallel", "16", "--kv-unified")
+
+
+@contextmanager
+def started(starts: dict[str, list[AbstractContextManager[int]]]) -> Iterator[Setups]:
+    """Starts each set-up's servers, and warms them up."""
+    with ExitStack() as stack:
+        setups: Setups = {}
+        for name, replicas in starts.items():
+            ports = [stack.enter_context(replica) for replica in replicas]
+            for port, length in itertools.product(ports, (256, 48)):
+                stream(port, {"prompt": token_ids(f"warm-up {length}", length)}, 24)
+            setups[name] = itertools.cycle(ports)
+        yield setups
+
+
+def on_the_same_cores(options: Options) -> AbstractContextManager[Setups]:
+    """Baton first, then three set-ups of llama-server with the threads of both workers."""
+    model, threads = options.model, options.threads
+    small = ("-b", SMALL_BATCH, "-ub", SMALL_BATCH)
+    return started(
+        {
+            "Baton": [servers.baton(model, threads)],
+            "llama-server": [servers.llama_server(model, 2 * threads, *SLOTS)],
+            f"Batches of {SMALL_BATCH}": [
+                servers.llama_server(model, 2 * threads, *SLOTS, *small)
+            ],
+            "Two replicas": [
+                servers.llama_server(model, threads, *SLOTS) for _ in range(2)
+            ],
+        }
+    )
+
+
+def in_turns(
+    setups: Setups, rounds: int, measure: Callable[[Ports, int], T]
+) -> list[list[T]]:
+    """For each set-up, its result in each round. Who goes first changes with the round."""
+    results: dict[str, list[T]] = {name: [] for name in setups}
+    for number in range(rounds):
+        for name in reversed(setups) if number % 2 else setups:
+            results[name].append(measure(setups[name], number))
+    return list(results.values())
+
+
+def tuned_library() -> str:
+    """The folder of a llama.cpp v0.9.0 with kernels for this CPU, fetched if need be."""
+    script = servers.ROOT / "scripts" / "test-deps" / "llama-v0.9.0.sh"
+    return subprocess.check_output([script], text=True).strip()
