@@ -1,13 +1,18 @@
 package dev.baton.engine;
 
 /**
- * Fills a short batch up to the size at which llama.cpp's CPU flash attention works in tiles.
+ * Fills a batch up to a size at which a llama.cpp with only SSE3 kernels takes a much faster path.
  *
- * <p>Below that size it converts every cached value again for each token, which without F16C is over ten times slower.
- * The next turn of a conversation is just such a batch: a few dozen tokens after thousands.
+ * @param tiles below {@link #TILE_TOKENS}, flash attention converts every cached value again for each token, which
+ *     without F16C is over ten times slower. The next turn of a conversation is just such a batch.
+ * @param blas below {@link #BLAS_TOKENS}, the weights go through the SSE3 kernels, where 31 tokens take over three
+ *     times as long as 32
  */
-final class BatchPadding {
-    static final int TILE_TOKENS = 64;
+record BatchPadding(boolean tiles, boolean blas) {
+    static final BatchPadding NONE = new BatchPadding(false, false);
+
+    private static final int TILE_TOKENS = 64;
+    private static final int BLAS_TOKENS = 32;
 
     /** A tile costs about as much as this many untiled passes over the cells in use. */
     private static final int PASSES_PER_TILE = 8;
@@ -15,27 +20,35 @@ final class BatchPadding {
     /** With fewer cells, what the weights cost for the filler tokens outweighs the saving. */
     private static final int LEAST_CELLS = 1024;
 
-    private BatchPadding() {}
+    /** BLAS breaks even at about eleven tokens. */
+    private static final int LEAST_BLAS_TOKENS = 16;
 
-    static boolean suits(BuildInfo build, ContextOptions options) {
-        return build.kernels().contains("SSE3")
+    static BatchPadding of(BuildInfo build, ContextOptions options) {
+        boolean slow = build.kernels().contains("SSE3")
                 && !build.kernels().contains("F16C")
-                && build.devices().stream().allMatch(name -> name.startsWith("CPU") || name.startsWith("BLAS"))
-                && options.flashAttention()
-                && options.kvType() == KvType.F16;
+                && build.devices().stream().allMatch(name -> name.startsWith("CPU") || name.startsWith("BLAS"));
+        return new BatchPadding(
+                slow && options.flashAttention() && options.kvType() == KvType.F16,
+                slow && build.devices().stream().anyMatch(name -> name.startsWith("BLAS")));
     }
 
-    static boolean pays(Batch batch, int cellsInUse) {
+    /** The size at which this batch is quickest, if that fits in {@code room}; otherwise its own. */
+    int bestSize(Batch batch, int cellsInUse, int room) {
         long cellsRead = 0;
-        for (int row = 0; row < batch.size(); row++) {
+        for (int row = 0; tiles && row < batch.size(); row++) {
             cellsRead += batch.position(row);
         }
-        return batch.size() < TILE_TOKENS && cellsRead >= (long) PASSES_PER_TILE * Math.max(cellsInUse, LEAST_CELLS);
+        if (room >= TILE_TOKENS && cellsRead >= (long) PASSES_PER_TILE * Math.max(cellsInUse, LEAST_CELLS)) {
+            return Math.max(batch.size(), TILE_TOKENS);
+        }
+        return blas && room >= BLAS_TOKENS && batch.size() >= LEAST_BLAS_TOKENS
+                ? Math.max(batch.size(), BLAS_TOKENS)
+                : batch.size();
     }
 
     /** The same rows, then filler in a sequence of its own, which no other attends to. */
-    static Batch pad(Batch batch, int fillerSequence) {
-        var padded = new Batch(TILE_TOKENS);
+    static Batch pad(Batch batch, int size, int fillerSequence) {
+        var padded = new Batch(size);
         for (int row = 0; row < batch.size(); row++) {
             padded.add(batch.token(row), batch.position(row), batch.sequence(row), batch.wantsLogits(row));
         }

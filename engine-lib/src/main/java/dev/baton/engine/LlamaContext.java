@@ -25,7 +25,7 @@ final class LlamaContext implements Context {
     private final ModelInfo info;
     private final Vocabulary vocabulary;
     private final boolean twins;
-    private final boolean pads;
+    private final BatchPadding padding;
     private final int scratch;
     private final int capacity;
     private final int maxBatch;
@@ -44,7 +44,7 @@ final class LlamaContext implements Context {
             ModelInfo info,
             Vocabulary vocabulary,
             ContextOptions options,
-            boolean paddingSuits) {
+            BatchPadding padding) {
         this.model = model;
         this.info = info;
         this.vocabulary = vocabulary;
@@ -72,7 +72,7 @@ final class LlamaContext implements Context {
                         "Lower the KV capacity or the batch size, or use KV type F16."));
         capacity = context.capacity();
         maxBatch = Math.min(options.batchSize(), context.batchSize());
-        pads = paddingSuits && !info.wholeState() && maxBatch >= BatchPadding.TILE_TOKENS;
+        this.padding = info.wholeState() ? BatchPadding.NONE : padding;
         try {
             if (!context.hasMemory()) {
                 throw Model.notGenerative(name);
@@ -132,8 +132,9 @@ final class LlamaContext implements Context {
         if (batch.size() > capacity - used) {
             return DecodeResult.KV_FULL;
         }
-        boolean padded = pads && capacity - used >= BatchPadding.TILE_TOKENS && BatchPadding.pays(batch, used);
-        Batch rows = padded ? BatchPadding.pad(batch, scratch) : batch;
+        int size = padding.bestSize(batch, used, Math.min(maxBatch, capacity - used));
+        boolean padded = size > batch.size();
+        Batch rows = padded ? BatchPadding.pad(batch, size, scratch) : batch;
         int code = context.decode(rows.size(), rows.tokens, rows.positions, rows.sequences, rows.wantsLogits);
         if (padded) {
             context.remove(scratch);

@@ -70,7 +70,7 @@ public final class Model implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("The model is closed");
         }
-        return new LlamaContext(name, model, info, vocabulary, options, BatchPadding.suits(build, options));
+        return new LlamaContext(name, model, info, vocabulary, options, BatchPadding.of(build, options));
     }
 
     @Override
