@@ -89,7 +89,12 @@ final class Handover {
         return switch (decision) {
             case ALWAYS -> 0;
             case NEVER, NO_PREFILL_WORKER -> Integer.MAX_VALUE;
-            default -> decision.remote() ? lessThanABlock : Math.max(lessThanABlock, uncached - 1);
+            default -> {
+                if (!decision.remote()) {
+                    yield Math.max(lessThanABlock, uncached - 1);
+                }
+                yield uncached < blockTokens ? 0 : lessThanABlock;
+            }
         };
     }
 

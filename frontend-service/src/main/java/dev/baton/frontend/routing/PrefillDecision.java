@@ -13,7 +13,7 @@ enum PrefillDecision {
 
     NEVER(false),
     NO_PREFILL_WORKER(false),
-    /** Less than a block is not in the decode worker's cache. */
+    /** Less than a block is not in the decode worker's cache, and no stream would notice it. */
     SHORT(false),
     PREFILL_BUSY(false),
     SLOW_PREFILL(false),
@@ -23,6 +23,10 @@ enum PrefillDecision {
     private static final double STALL_WEIGHT = 8;
     /** Even an idle decode worker would stall the streams that arrive meanwhile. */
     private static final double ARRIVALS_WEIGHT = 1;
+
+    private static final double NOTICEABLE_STALL_SECONDS = 0.1;
+    /** A prefill worker takes short prompts between two chunks of the others. This is a chunk's default size. */
+    private static final int TOKENS_AHEAD_OF_A_SHORT_PROMPT = 256;
 
     /**
      * One worker's prospects for a prompt.
@@ -57,17 +61,20 @@ enum PrefillDecision {
      * @param streams the other requests on the decode worker
      */
     static PrefillDecision auto(Side decode, Side prefill, Link link, int streams, int blockTokens) {
-        if (decode.uncachedTokens() < blockTokens) {
+        double localSpeed = decode.tokensPerSecond() > 0 ? decode.tokensPerSecond() : prefill.tokensPerSecond();
+        double stall = localSpeed > 0 ? decode.uncachedTokens() / localSpeed : 0;
+        if (decode.uncachedTokens() < blockTokens && (streams == 0 || stall < NOTICEABLE_STALL_SECONDS)) {
             return SHORT;
         }
         if (prefill.tokensPerSecond() <= 0) {
             return UNMEASURED;
         }
-        double localSpeed = decode.tokensPerSecond() > 0 ? decode.tokensPerSecond() : prefill.tokensPerSecond();
-        double stall = decode.uncachedTokens() / localSpeed;
         double local = decode.queuedTokens() / localSpeed + stall;
 
-        double queue = prefill.queuedTokens() / prefill.tokensPerSecond();
+        int ahead = prefill.uncachedTokens() <= TOKENS_AHEAD_OF_A_SHORT_PROMPT / 2
+                ? Math.min(prefill.queuedTokens(), TOKENS_AHEAD_OF_A_SHORT_PROMPT)
+                : prefill.queuedTokens();
+        double queue = ahead / prefill.tokensPerSecond();
         double compute = prefill.uncachedTokens() / prefill.tokensPerSecond();
         double transfer = link.bytesPerSecond() > 0
                 ? (double) decode.uncachedTokens() * link.bytesPerToken() / link.bytesPerSecond()

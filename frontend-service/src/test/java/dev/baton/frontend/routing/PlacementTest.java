@@ -200,6 +200,15 @@ class PlacementTest {
     }
 
     @Test
+    void aShortPromptBesideAStreamOnASlowDecodeWorkerGoesRemote() {
+        bench.prefill("p");
+        bench.decode("d").load = new WorkerStatus.Load(0, 16_384, 1, 0, 1, 0, 100, Map.of());
+        bench.start();
+
+        assertThat(bench.serve("a".repeat(40)).prefillWorker()).isEqualTo("p");
+    }
+
+    @Test
     void aSlowLinkIsProbedAndThenAvoided() {
         StubWorker prefill = bench.prefill("p");
         StubWorker decode = bench.decode("d");

@@ -26,6 +26,19 @@ class PrefillDecisionTest {
     }
 
     @Test
+    void aShortPromptGoesRemoteOnlyWhenAStreamWouldNoticeIt() {
+        var busy = side(48, 5000, 160);
+
+        assertThat(PrefillDecision.auto(side(48, 0, 160), busy, FAST, 1, 64))
+                .isEqualTo(PrefillDecision.PROTECTS_STREAMS);
+        assertThat(PrefillDecision.auto(side(48, 0, 160), busy, FAST, 0, 64)).isEqualTo(PrefillDecision.SHORT);
+        assertThat(PrefillDecision.auto(side(48, 0, 5000), busy, FAST, 1, 64)).isEqualTo(PrefillDecision.SHORT);
+        // The prefill worker would have to compute the whole conversation first.
+        assertThat(PrefillDecision.auto(side(48, 0, 160), side(2000, 0, 160), FAST, 1, 64))
+                .isEqualTo(PrefillDecision.SLOW_PREFILL);
+    }
+
+    @Test
     void aDecodeWorkerThatHasNeverPrefilledIsTakenToBeAsFastAsThePrefillWorker() {
         assertThat(PrefillDecision.auto(side(1000, 0, 0), side(1000, 0, 500), FAST, 0, 64))
                 .isEqualTo(PrefillDecision.FASTER);

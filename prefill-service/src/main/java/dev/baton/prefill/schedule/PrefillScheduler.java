@@ -27,7 +27,8 @@ import org.slf4j.LoggerFactory;
  * Computes prompts a chunk at a time, and pushes each chunk's blocks while the next computes.
  *
  * <p>Prompts go in the order in which they would finish if each had the worker to itself. So a short one overtakes a long
- * one, but only for as long as the long one would itself have taken.
+ * one, but only for as long as the long one would itself have taken. Even then, prompts that together fit in half a
+ * chunk get a batch of their own after each chunk.
  */
 public final class PrefillScheduler implements Scheduler {
     private static final Logger log = LoggerFactory.getLogger(PrefillScheduler.class);
@@ -48,6 +49,8 @@ public final class PrefillScheduler implements Scheduler {
     private final Queue<Waiting> waiting = new PriorityQueue<>(Comparator.comparingLong(Waiting::dueAt));
     /** Soonest due first. */
     private final List<Job> running = new ArrayList<>();
+
+    private boolean shortPromptsTurn;
 
     public PrefillScheduler(
             KvStore store,
@@ -83,10 +86,29 @@ public final class PrefillScheduler implements Scheduler {
         for (Waiting next = waiting.peek(); next != null; next = waiting.peek()) {
             // Admitted only when it is about to run, so that it finds the blocks of a like prompt before it in the
             // cache.
-            if (tokensDueBefore(next.dueAt()) >= chunkTokens || !admit(next)) {
+            if (tokensDueBefore(next.dueAt()) >= chunkTokens) {
+                admitShortPrompts();
+                return;
+            }
+            if (!admit(next)) {
                 return;
             }
             waiting.remove();
+        }
+    }
+
+    private void admitShortPrompts() {
+        if (!shortPromptsTurn) {
+            return;
+        }
+        int room = chunkTokens / 2;
+        for (Waiting next : waiting.stream()
+                .sorted(Comparator.comparingLong(Waiting::dueAt))
+                .toList()) {
+            if (next.tokensToCompute() <= room && admit(next)) {
+                room -= next.tokensToCompute();
+                waiting.remove(next);
+            }
         }
     }
 
@@ -142,14 +164,20 @@ public final class PrefillScheduler implements Scheduler {
         return true;
     }
 
-    /** The prompt that is due first, and any others that the batch can finish. Part of one would only delay the rest. */
     private List<Job> fillBatch() {
+        List<Job> shortOnes = shortPromptsTurn ? fillBatch(chunkTokens / 2, false) : List.of();
+        shortPromptsTurn = shortOnes.isEmpty();
+        return shortOnes.isEmpty() ? fillBatch(chunkTokens, true) : shortOnes;
+    }
+
+    /** The prompts that the batch can finish, after any part of the first. Part of another would only delay the rest. */
+    private List<Job> fillBatch(int tokens, boolean anyFirst) {
         batch.clear();
         var inBatch = new ArrayList<Job>();
         for (Job job : running) {
             int missing = job.kv().missing();
-            if (!job.awaitsCredit() && (inBatch.isEmpty() || missing <= chunkTokens - batch.size())) {
-                job.kv().addTo(batch, Math.min(missing, chunkTokens));
+            if (!job.awaitsCredit() && ((anyFirst && inBatch.isEmpty()) || missing <= tokens - batch.size())) {
+                job.kv().addTo(batch, Math.min(missing, tokens));
                 inBatch.add(job);
             }
         }

@@ -59,6 +59,20 @@ class PrefillSchedulerTest {
     }
 
     @Test
+    void veryShortPromptsTakeTurnsWithAnOverdueLongOne() {
+        Call longOne = bench.submit(0, 200, 0, peer);
+        bench.step();
+        bench.now += Duration.ofSeconds(1).toNanos();
+        for (int i = 1; i <= 3; i++) {
+            bench.submit(1000 * i, 7, 0, peer);
+        }
+        bench.settle();
+
+        assertThat(bench.context.batchSizes()).startsWith(16, 6, 16, 6, 16, 6, 16, 16);
+        assertThat(longOne.sentUpTo()).isEqualTo(199);
+    }
+
+    @Test
     void aDestinationWithoutCreditIsPassedOverAndThenGivenUp() {
         Call blocked = bench.submit(0, 100, 0, bench.peer(1));
         Call other = bench.submit(1000, 200, 0, peer);
