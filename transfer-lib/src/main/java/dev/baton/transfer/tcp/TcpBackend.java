@@ -13,20 +13,19 @@ import dev.baton.transfer.wire.WireReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Each link is one lasting socket, its lane, to the engine's own port. The lane is admitted by a random ticket, good
- * for one use, that was handed out over the authenticated control connection.
+ * A link's lanes are lasting sockets to the engine's own port. Each is admitted by a random ticket, good for one
+ * use, that was handed out over the authenticated control connection.
  */
 public final class TcpBackend implements Backend {
-    private static final int TICKET_BYTES = 16;
-
     private final BackendContext context;
-    private final Map<UUID, TcpInbound> expected = new ConcurrentHashMap<>();
+    private final Map<UUID, LaneServer> expected = new ConcurrentHashMap<>();
 
     public TcpBackend(BackendContext context) {
         this.context = context;
@@ -34,13 +33,13 @@ public final class TcpBackend implements Backend {
 
     /** Takes over an accepted socket whose preamble announced a lane. */
     public void adopt(SocketChannel socket) throws IOException {
-        ByteBuffer ticket = ByteBuffer.allocate(TICKET_BYTES);
+        ByteBuffer ticket = ByteBuffer.allocate(TcpLink.TICKET_BYTES);
         Sockets.read(socket, ticket);
-        TcpInbound inbound = expected.remove(new UUID(ticket.getLong(0), ticket.getLong(Long.BYTES)));
-        if (inbound == null) {
+        LaneServer server = expected.remove(new UUID(ticket.getLong(0), ticket.getLong(Long.BYTES)));
+        if (server == null) {
             throw WireReader.malformed("a ticket that was not issued or is spent");
         }
-        inbound.serve(socket);
+        server.serve(socket);
     }
 
     @Override
@@ -65,14 +64,26 @@ public final class TcpBackend implements Backend {
 
     @Override
     public Inbound accept(PeerInfo peer, byte[] offer) {
-        UUID ticket = UUID.randomUUID();
-        byte[] answer = ByteBuffer.allocate(TICKET_BYTES)
-                .putLong(ticket.getMostSignificantBits())
-                .putLong(ticket.getLeastSignificantBits())
-                .array();
-        var inbound = new TcpInbound(context.regions(), answer, () -> expected.remove(ticket));
-        expected.put(ticket, inbound);
-        return inbound;
+        var servers = new HashMap<UUID, LaneServer>();
+        ByteBuffer tickets = ByteBuffer.allocate(TcpLink.LANES * TcpLink.TICKET_BYTES);
+        while (tickets.hasRemaining()) {
+            UUID ticket = UUID.randomUUID();
+            tickets.putLong(ticket.getMostSignificantBits()).putLong(ticket.getLeastSignificantBits());
+            servers.put(ticket, new LaneServer(context.regions()));
+        }
+        expected.putAll(servers);
+        return new Inbound() {
+            @Override
+            public byte[] answer() {
+                return tickets.array();
+            }
+
+            @Override
+            public void close() {
+                servers.keySet().forEach(expected::remove);
+                servers.values().forEach(LaneServer::close);
+            }
+        };
     }
 
     @Override

@@ -1,49 +1,40 @@
 package dev.baton.transfer.tcp;
 
 import dev.baton.transfer.TransferException;
-import dev.baton.transfer.TransferException.Kind;
-import dev.baton.transfer.binding.HostMemory;
-import dev.baton.transfer.lifetime.Threads;
-import dev.baton.transfer.spi.Allocation;
 import dev.baton.transfer.spi.Attachment;
 import dev.baton.transfer.spi.Link;
 import dev.baton.transfer.spi.Memory;
 import dev.baton.transfer.spi.Operation;
-import dev.baton.transfer.spi.Operation.Direction;
-import dev.baton.transfer.spi.Operation.Range;
-import dev.baton.transfer.wire.Sockets;
-import java.io.IOException;
+import dev.baton.transfer.wire.WireReader;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Queue;
-import java.util.concurrent.BlockingQueue;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
 
-/** The initiator's end of a lane. One thread sends requests back to back, and another takes their answers in order. */
+/** Gives each operation, whole, to the lane with the least left to move. */
 final class TcpLink implements Link {
-    private record Posted(Operation operation, CompletableFuture<Void> done) {}
+    /** One socket is only as fast as the one core that feeds it. */
+    static final int LANES = 2;
 
-    private final InetSocketAddress address;
-    private final Duration timeout;
-    private final SocketChannel socket;
-    private final BlockingQueue<Posted> unsent = new LinkedBlockingQueue<>();
-    private final Queue<Posted> unanswered = new ConcurrentLinkedQueue<>();
-    private final Thread sender = Threads.create("tcp-send", this::sendLoop);
-    private final Thread receiver = Threads.create("tcp-receive", this::receiveLoop);
-    private @Nullable TransferException failure;
+    static final int TICKET_BYTES = 16;
+
+    private static final Comparator<Lane> BY_BACKLOG = Comparator.comparingLong(Lane::backlog);
+
+    private final List<Lane> lanes = new ArrayList<>();
+    private CompletableFuture<Void> newest = CompletableFuture.completedFuture(null);
 
     TcpLink(InetSocketAddress address, Duration timeout) {
-        this.address = address;
-        this.timeout = timeout;
         try {
-            socket = SocketChannel.open();
-        } catch (IOException e) {
-            throw failed(e);
+            while (lanes.size() < LANES) {
+                lanes.add(new Lane(address, timeout));
+            }
+        } catch (TransferException e) {
+            close();
+            throw e;
         }
     }
 
@@ -53,15 +44,13 @@ final class TcpLink implements Link {
     }
 
     @Override
-    public void establish(byte[] ticket) {
-        try {
-            Sockets.dial(socket, address, Sockets.Purpose.LANE, timeout);
-            Sockets.write(socket, ByteBuffer.wrap(ticket));
-        } catch (IOException e) {
-            throw failed(e);
+    public void establish(byte[] tickets) {
+        if (tickets.length != LANES * TICKET_BYTES) {
+            throw WireReader.malformed(tickets.length + " bytes of tickets for " + LANES + " lanes");
         }
-        sender.start();
-        receiver.start();
+        for (int i = 0; i < LANES; i++) {
+            lanes.get(i).dial(ByteBuffer.wrap(tickets, i * TICKET_BYTES, TICKET_BYTES));
+        }
     }
 
     @Override
@@ -69,90 +58,18 @@ final class TcpLink implements Link {
         return () -> {};
     }
 
+    /** Outcomes wait for earlier ones. Otherwise one lane's progress would hide from the engine that another is stuck. */
     @Override
     public synchronized CompletableFuture<Void> post(Operation operation) {
-        if (failure != null) {
-            return CompletableFuture.failedFuture(failure);
-        }
-        var posted = new Posted(operation, new CompletableFuture<>());
-        unanswered.add(posted);
-        unsent.add(posted);
-        return posted.done();
+        CompletableFuture<Void> answered = Collections.min(lanes, BY_BACKLOG).post(operation);
+        newest = newest.isDone()
+                ? answered
+                : newest.exceptionally(reported -> null).thenCompose(earlier -> answered);
+        return newest;
     }
 
     @Override
     public void close() {
-        Sockets.close(socket);
-        Threads.join(receiver);
-    }
-
-    private void sendLoop() {
-        try (socket;
-                Allocation scratch = HostMemory.allocate(LaneRequest.MAX_BYTES)) {
-            ByteBuffer buffer = HostMemory.view(scratch.address(), LaneRequest.MAX_BYTES);
-            while (true) {
-                Operation operation = unsent.take().operation();
-                ByteBuffer request = LaneRequest.encode(operation, buffer);
-                if (operation.direction() == Direction.WRITE) {
-                    Sockets.write(socket, localRanges(new Pieces(operation.local()).after(request), operation));
-                } else {
-                    Sockets.write(socket, request);
-                }
-            }
-        } catch (IOException | InterruptedException e) {
-            // The socket is closed now, so the receiver wakes and fails what is in flight.
-        }
-    }
-
-    private void receiveLoop() {
-        TransferException cause;
-        try {
-            ByteBuffer status = ByteBuffer.allocate(Integer.BYTES);
-            while (true) {
-                Sockets.read(socket, status.clear());
-                finishOldest(status.getInt(0));
-            }
-        } catch (IOException | RuntimeException e) {
-            cause = failed(e);
-        }
-        Sockets.close(socket);
-        sender.interrupt();
-        Threads.join(sender);
-        synchronized (this) {
-            failure = cause;
-        }
-        for (Posted posted = unanswered.poll(); posted != null; posted = unanswered.poll()) {
-            posted.done().completeExceptionally(cause);
-        }
-    }
-
-    private void finishOldest(int status) throws IOException {
-        Posted oldest = unanswered.peek();
-        if (oldest == null || (status != LaneRequest.DONE && status != LaneRequest.REFUSED)) {
-            throw new IOException("an answer that fits no request");
-        }
-        Operation operation = oldest.operation();
-        if (status == LaneRequest.DONE && operation.direction() == Direction.READ) {
-            Sockets.read(socket, localRanges(new Pieces(operation.local()), operation));
-        }
-        unanswered.remove();
-        if (status == LaneRequest.DONE) {
-            oldest.done().complete(null);
-        } else {
-            oldest.done()
-                    .completeExceptionally(new TransferException(
-                            Kind.OUT_OF_BOUNDS, "The peer refused a range outside its registered regions"));
-        }
-    }
-
-    private static ByteBuffer[] localRanges(Pieces pieces, Operation operation) {
-        for (Range range : operation.ranges()) {
-            pieces.add(range.localOffset(), range.length());
-        }
-        return pieces.finish();
-    }
-
-    private static TransferException failed(Exception cause) {
-        return new TransferException(Kind.LINK_FAILED, "The TCP lane broke: " + cause, "", cause);
+        lanes.forEach(Lane::close);
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.transfer.tcp;
 
+import static dev.baton.transfer.contract.Waits.eventually;
 import static dev.baton.transfer.contract.Waits.failure;
 import static dev.baton.transfer.contract.Waits.result;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +11,7 @@ import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.TransferException.Kind;
 import dev.baton.transfer.binding.HostMemory;
 import dev.baton.transfer.contract.Bytes;
+import dev.baton.transfer.contract.Waits;
 import dev.baton.transfer.engine.Batch;
 import dev.baton.transfer.engine.FakeCluster;
 import dev.baton.transfer.engine.Peer;
@@ -33,6 +35,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The backend alone, without the engine's checks in front of its own. */
@@ -76,6 +80,48 @@ class TcpBackendTest extends FakeCluster {
     }
 
     @Test
+    void bytesPassAStuckLaneButNoOutcomeDoes() throws IOException {
+        Link link = closeLater(backend.connect(self));
+        link.establish(closeLater(backend.accept(self, new byte[0])).answer());
+        SocketChannel stuck = nextLane();
+        backend.adopt(nextLane());
+        HostMemory.view(target.address(), 2).put(new byte[] {5, 6});
+
+        var first = link.post(operation(Direction.READ, target, new Range(100, 100, 100)));
+        var refused = link.post(operation(Direction.READ, source, new Range(0, 0, 1)));
+        var second = link.post(operation(Direction.READ, target, new Range(0, 0, 1)));
+        var third = link.post(operation(Direction.READ, target, new Range(1, 1, 1)));
+
+        // A lane takes its answers in order, so by now it has had those of the two before.
+        eventually().until(() -> HostMemory.view(source.address(), 2).get(1) == 6);
+        assertThat(List.of(first, refused, second, third)).noneMatch(CompletableFuture::isDone);
+        backend.adopt(stuck);
+        List.of(first, second, third).forEach(Waits::result);
+        assertThatThrownBy(() -> result(refused)).cause().hasFieldOrPropertyWithValue("kind", Kind.OUT_OF_BOUNDS);
+    }
+
+    @Test
+    void closingFailsAFullWindowOnEveryLane() {
+        Link link = closeLater(backend.connect(self));
+        link.establish(closeLater(backend.accept(self, new byte[0])).answer());
+        var unanswered = Stream.generate(() -> link.post(operation(Direction.WRITE, target, new Range(0, 0, 1))))
+                .limit(Link.MAX_IN_FLIGHT)
+                .toList();
+
+        link.close();
+
+        assertThat(unanswered).allMatch(CompletableFuture::isCompletedExceptionally);
+    }
+
+    @Test
+    void anAnswerWithoutATicketForEachLaneIsRefused() {
+        Link link = closeLater(backend.connect(self));
+
+        assertThatThrownBy(() -> link.establish(new byte[TcpLink.TICKET_BYTES]))
+                .hasFieldOrPropertyWithValue("kind", Kind.PROTOCOL);
+    }
+
+    @Test
     void rangesMayLieBeyondTwoGibibytes() {
         long edge = 1L << 31;
         TransferEngine from = host("a").open("tcp");
@@ -94,10 +140,16 @@ class TcpBackendTest extends FakeCluster {
     private Link dial(Inbound inbound) throws IOException {
         Link link = closeLater(backend.connect(self));
         link.establish(inbound.answer());
+        for (int lane = 0; lane < TcpLink.LANES; lane++) {
+            backend.adopt(nextLane());
+        }
+        return link;
+    }
+
+    private SocketChannel nextLane() throws IOException {
         SocketChannel lane = closeLater(port.socket().accept());
         assertThat(Sockets.answer(lane)).isEqualTo(Sockets.Purpose.LANE);
-        backend.adopt(lane);
-        return link;
+        return lane;
     }
 
     private Operation operation(Direction direction, Memory remote, Range range) {

@@ -5,7 +5,6 @@ import dev.baton.transfer.TransferException;
 import dev.baton.transfer.binding.HostMemory;
 import dev.baton.transfer.lifetime.Threads;
 import dev.baton.transfer.spi.Allocation;
-import dev.baton.transfer.spi.Inbound;
 import dev.baton.transfer.spi.Memory;
 import dev.baton.transfer.spi.Operation.Direction;
 import dev.baton.transfer.spi.RegionTable;
@@ -18,25 +17,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The target's end of a lane: one thread that checks each request and moves its bytes between socket and region. */
-final class TcpInbound implements Inbound {
-    private static final Logger LOG = LoggerFactory.getLogger(TcpInbound.class);
+final class LaneServer {
+    private static final Logger LOG = LoggerFactory.getLogger(LaneServer.class);
 
     private final RegionTable regions;
-    private final byte[] ticket;
-    private final Runnable withdrawTicket;
     private @Nullable SocketChannel lane;
     private @Nullable Thread server;
     private boolean closed;
 
-    TcpInbound(RegionTable regions, byte[] ticket, Runnable withdrawTicket) {
+    LaneServer(RegionTable regions) {
         this.regions = regions;
-        this.ticket = ticket;
-        this.withdrawTicket = withdrawTicket;
-    }
-
-    @Override
-    public byte[] answer() {
-        return ticket;
     }
 
     synchronized void serve(SocketChannel socket) {
@@ -49,10 +39,8 @@ final class TcpInbound implements Inbound {
         server.start();
     }
 
-    @Override
-    public synchronized void close() {
+    synchronized void close() {
         closed = true;
-        withdrawTicket.run();
         if (lane != null && server != null) {
             Sockets.close(lane);
             Threads.join(server);
