@@ -1,6 +1,7 @@
 package dev.baton.transfer.binding;
 
 import com.sun.jna.Native;
+import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import dev.baton.transfer.TransferException;
 import dev.baton.transfer.TransferException.Kind;
@@ -17,13 +18,20 @@ public final class HostMemory {
     /** The most that one buffer of {@link #views} covers, since a buffer is indexed by int. */
     public static final int MAX_VIEW_BYTES = 1 << 30;
 
+    private static final int HUGE_PAGE_BYTES = 2 << 20;
+    private static final int MADV_HUGEPAGE = 14;
     private static final AtomicLong MAPPED_BYTES = new AtomicLong();
 
     private HostMemory() {}
 
     /** Zeroed and page-aligned. Pages cost nothing until touched, and closing hands them back to the system. */
     public static Allocation allocate(long size) {
-        return map(size, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1);
+        Allocation memory = map(size, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1);
+        if (Platform.isLinux() && size >= HUGE_PAGE_BYTES) {
+            // The kernel copies and pins huge pages faster. One that has none refuses, which does no harm.
+            Libc.madvise(memory.address(), size, MADV_HUGEPAGE);
+        }
+        return memory;
     }
 
     /** Bytes allocated or mapped by this class and not yet closed. */

@@ -20,6 +20,8 @@ final class Libc {
 
     static native int munmap(long address, long length);
 
+    static native int madvise(long address, long length, int advice);
+
     static native long memcpy(long to, long from, long length);
 
     static native int close(int descriptor);
