@@ -21,5 +21,6 @@ if [ ! -f "$jar" ] || [ ! -d "$module/target/lib" ] ||
   touch "$jar"
 fi
 
-exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC \
+# As in run-local.sh, the optimising compiler is off: it would take a core from the first seconds of a measurement.
+exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
   -cp "$jar:$module/target/lib/*" dev.baton.transfer.tool.TransferTool "$@"

@@ -100,13 +100,15 @@ final class BenchRun implements AutoCloseable {
         private final RegionDescriptor remote;
         private final long size;
         private final int pieces;
-        private long position;
+        private final long batches;
+        private long batchNumber;
 
         Sweep(Region local, RegionDescriptor remote, long size, int pieces) {
             this.local = local;
             this.remote = remote;
             this.size = size;
             this.pieces = pieces;
+            batches = local.size() / (size * pieces);
         }
 
         /** Bytes a second, over the duration or one whole round if that takes longer. */
@@ -137,13 +139,14 @@ final class BenchRun implements AutoCloseable {
             return Arrays.stream(nanos, 0, count).sorted().toArray();
         }
 
-        /** The pieces go last to first, so that no backend can merge them into one copy. */
+        /** The pieces are spread over the region and go last to first, so that no backend can merge them. */
         private CompletableFuture<Transport> next() {
             Batch batch = Batch.between(local, remote);
             for (int piece = pieces - 1; piece >= 0; piece--) {
-                batch.add(position + piece * size, position + piece * size, size);
+                long offset = (piece * batches + batchNumber) * size;
+                batch.add(offset, offset, size);
             }
-            position = (position + size * pieces) % local.size();
+            batchNumber = (batchNumber + 1) % batches;
             return settings.read() ? peer.read(batch) : peer.write(batch);
         }
     }
