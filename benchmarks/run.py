@@ -14,6 +14,7 @@ import servers
 import setups
 import slow_link
 from options import Options, Scenario
+from transfer import scenarios as transfer
 
 SCENARIOS = {
     "interference": Scenario(interference.run),
@@ -26,6 +27,9 @@ SCENARIOS = {
     "slow-link": Scenario(slow_link.run, setups.tuned_library),
     "second-turn": Scenario(reuse.second_turn),
     "routing": Scenario(reuse.routing),
+    "transfer-tcp": Scenario(transfer.tcp, transfer.fetch_engines, needs_model=False),
+    "transfer-shm": Scenario(transfer.shm, transfer.fetch_engines, needs_model=False),
+    "transfer-ucx": Scenario(transfer.ucx, transfer.fetch_ucx, needs_model=False),
 }
 
 

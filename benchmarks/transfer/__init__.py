@@ -1,0 +1,1 @@
+"""transfer-lib beside other ways of moving bytes between two processes."""
