@@ -4,6 +4,8 @@ import argparse
 import sys
 
 import goodput
+import footprint
+import frontend_alone
 import interference
 import isolation
 import last_block
@@ -30,6 +32,9 @@ SCENARIOS = {
     "transfer-tcp": Scenario(transfer.tcp, transfer.fetch_engines, needs_model=False),
     "transfer-shm": Scenario(transfer.shm, transfer.fetch_engines, needs_model=False),
     "transfer-ucx": Scenario(transfer.ucx, transfer.fetch_ucx, needs_model=False),
+    "frontend": Scenario(frontend_alone.run, needs_model=False),
+    "memory": Scenario(footprint.memory),
+    "start-up": Scenario(footprint.start_up),
 }
 
 
