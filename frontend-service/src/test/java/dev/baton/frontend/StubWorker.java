@@ -56,6 +56,8 @@ public final class StubWorker implements AutoCloseable {
     public final List<Call> calls = new CopyOnWriteArrayList<>();
     public final AtomicInteger polls = new AtomicInteger();
     public final AtomicInteger openStreams = new AtomicInteger();
+    /** The calls that came while it was frozen. */
+    public final AtomicInteger ignored = new AtomicInteger();
 
     public volatile String incarnation = UUID.randomUUID().toString();
     public volatile String model = "stub";
@@ -183,6 +185,7 @@ public final class StubWorker implements AutoCloseable {
         HttpHeaders headers = request.requestHeaders().copy();
         String path = request.uri();
         if (frozen) {
+            ignored.incrementAndGet();
             return Mono.never();
         }
         if (clusterToken != null && !("Bearer " + clusterToken).equals(headers.get("Authorization"))) {

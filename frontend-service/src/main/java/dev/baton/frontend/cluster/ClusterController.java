@@ -1,6 +1,5 @@
 package dev.baton.frontend.cluster;
 
-import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +19,6 @@ import reactor.core.publisher.Mono;
 @RestController
 final class ClusterController {
     private static final Duration LIVE_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration CATCH_UP_INTERVAL = Duration.ofMillis(50);
 
     private final Cluster cluster;
     private final ApplicationAvailability availability;
@@ -48,31 +46,10 @@ final class ClusterController {
     }
 
     private Mono<WorkerView> read(Endpoint endpoint) {
-        return endpoint.status()
+        return endpoint.read()
                 .timeout(LIVE_TIMEOUT)
-                .delayUntil(status -> routed(endpoint, status))
                 .map(status -> new WorkerView(endpoint, status, null))
                 .onErrorResume(error -> Mono.just(new WorkerView(endpoint, null, WorkerFault.of(error))));
-    }
-
-    /** A live read can be ahead of the polls. Whoever is told "ready" may send a request next, so routing catches up first. */
-    private Mono<?> routed(Endpoint endpoint, WorkerStatus status) {
-        if (status.state() != WorkerStatus.State.READY
-                || status.fingerprint().protocolVersion() != WorkerApi.VERSION
-                || !endpoint.listed()
-                || isRouted(status)) {
-            return Mono.empty();
-        }
-        return Mono.fromRunnable(endpoint::poll)
-                .then(Mono.delay(CATCH_UP_INTERVAL))
-                .repeat(() -> !isRouted(status))
-                .take(LIVE_TIMEOUT)
-                .then();
-    }
-
-    private boolean isRouted(WorkerStatus status) {
-        return cluster.ready().stream()
-                .anyMatch(worker -> worker.status().incarnation().equals(status.incarnation()));
     }
 
     private static Map<String, Object> toJson(List<WorkerView> views) {

@@ -18,7 +18,7 @@ final class Endpoint {
     private final String url;
     private final WorkerClient client;
     private final Duration timeout;
-    private final Runnable onPolled;
+    private final Runnable onChange;
     private final AtomicBoolean polling = new AtomicBoolean();
     private final AtomicInteger suspicions = new AtomicInteger();
 
@@ -26,13 +26,22 @@ final class Endpoint {
     private volatile boolean listed = true;
     private volatile boolean answers;
     private volatile @Nullable Worker worker;
-    private volatile String loggedState = "";
+    private String loggedState = "";
+    private long readingsBegun;
+    private long latestReading;
 
-    Endpoint(String url, WorkerClient client, Duration timeout, Runnable onPolled) {
+    /**
+     * One request for the status. They can overlap, and then the one that began last counts.
+     *
+     * @param suspicionsBefore only a reading that began after a failure shows that the worker outlived it
+     */
+    private record Reading(long number, int suspicionsBefore) {}
+
+    Endpoint(String url, WorkerClient client, Duration timeout, Runnable onChange) {
         this.url = url;
         this.client = client;
         this.timeout = timeout;
-        this.onPolled = onPolled;
+        this.onChange = onChange;
     }
 
     String url() {
@@ -84,10 +93,9 @@ final class Endpoint {
         poll();
     }
 
-    Mono<WorkerStatus> status() {
-        return client.get(url, WorkerApi.STATUS, WorkerStatus.class)
-                .filter(status -> status.incarnation() != null && status.fingerprint() != null && status.load() != null)
-                .switchIfEmpty(Mono.error(() -> WorkerFault.broken("the reply is not a Baton worker's")));
+    /** The worker's status now. Routing learns it first, since whoever is told "ready" may send a request next. */
+    Mono<WorkerStatus> read() {
+        return Mono.defer(() -> read(begin()));
     }
 
     /** Does nothing while an earlier poll is under way. */
@@ -95,43 +103,73 @@ final class Endpoint {
         if (!polling.compareAndSet(false, true)) {
             return;
         }
-        // Only a poll that began after a failure shows that the worker outlived it.
-        int suspicionsBefore = suspicions.get();
-        status().flatMap(this::identify)
+        Reading reading = begin();
+        read(reading)
+                .map(status -> status.fingerprint().protocolVersion())
+                .filter(version -> version != WorkerApi.VERSION)
+                .map(version -> WorkerFault.broken(Pairing.otherProtocol(version)))
                 .timeout(timeout)
-                .doFinally(signal -> {
-                    polling.set(false);
-                    onPolled.run();
-                })
-                .subscribe(found -> answered(found, suspicionsBefore), error -> failed(WorkerFault.of(error)));
+                .onErrorResume(error -> Mono.just(WorkerFault.of(error)))
+                .doFinally(signal -> polling.set(false))
+                .subscribe(fault -> {
+                    failed(reading, fault);
+                    onChange.run();
+                });
     }
 
-    private Mono<Worker> identify(WorkerStatus status) {
-        int version = status.fingerprint().protocolVersion();
-        if (version != WorkerApi.VERSION) {
-            return Mono.error(WorkerFault.broken(Pairing.otherProtocol(version)));
-        }
-        Worker known = worker;
-        if (known != null && known.status().incarnation().equals(status.incarnation())) {
-            known.update(status);
-            return Mono.just(known);
-        }
-        return client.get(url, WorkerApi.MODEL, ModelCard.class).map(card -> new Worker(this, status, card));
+    private synchronized Reading begin() {
+        return new Reading(++readingsBegun, suspicions.get());
     }
 
-    private void answered(Worker found, int suspicionsBefore) {
-        WorkerStatus status = found.status();
+    private Mono<WorkerStatus> read(Reading reading) {
+        return client.get(url, WorkerApi.STATUS, WorkerStatus.class)
+                .filter(status -> status.incarnation() != null && status.fingerprint() != null && status.load() != null)
+                .switchIfEmpty(Mono.error(() -> WorkerFault.broken("the reply is not a Baton worker's")))
+                .delayUntil(status -> card(status).doOnNext(card -> {
+                    answered(reading, status, card);
+                    onChange.run();
+                }));
+    }
+
+    /** Empty for a worker of another protocol, which is never routed to. */
+    private Mono<ModelCard> card(WorkerStatus status) {
+        if (status.fingerprint().protocolVersion() != WorkerApi.VERSION) {
+            return Mono.empty();
+        }
+        Worker known = known(status);
+        return known != null ? Mono.just(known.card()) : client.get(url, WorkerApi.MODEL, ModelCard.class);
+    }
+
+    private @Nullable Worker known(WorkerStatus status) {
+        Worker last = worker;
+        return last != null && last.status().incarnation().equals(status.incarnation()) ? last : null;
+    }
+
+    private synchronized void answered(Reading reading, WorkerStatus status, ModelCard card) {
+        if (reading.number() < latestReading) {
+            return;
+        }
+        latestReading = reading.number();
+        Worker known = known(status);
         String state = status.state().label();
-        if (!found.equals(worker) || !state.equals(loggedState)) {
+        if (known == null || !state.equals(loggedState)) {
             log.info("The {} worker {} at {} is {}", status.role().label(), status.id(), url, state);
         }
         loggedState = state;
-        worker = found;
-        suspicionsCleared = suspicionsBefore;
+        if (known == null) {
+            worker = new Worker(this, status, card);
+        } else {
+            known.update(status);
+        }
+        suspicionsCleared = reading.suspicionsBefore();
         answers = true;
     }
 
-    private void failed(WorkerFault fault) {
+    private synchronized void failed(Reading reading, WorkerFault fault) {
+        if (reading.number() < latestReading) {
+            return;
+        }
+        latestReading = reading.number();
         String state = fault.kind() + " " + fault.code();
         if (!state.equals(loggedState)) {
             if (worker == null && fault.kind() == WorkerFault.Kind.UNREACHABLE) {
