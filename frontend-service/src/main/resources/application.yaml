@@ -4,6 +4,8 @@ spring:
   main:
     banner-mode: "off"
     log-startup-info: false
+  # It takes stack traces of sampled buffers, on the event loops.
+  netty.leak-detection: disabled
   lifecycle:
     # How long open requests may go on after SIGTERM.
     timeout-per-shutdown-phase: 25s

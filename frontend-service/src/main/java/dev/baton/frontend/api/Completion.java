@@ -14,10 +14,10 @@ import dev.baton.frontend.routing.Router;
 import dev.baton.protocol.DecodeEvent;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.SynchronousSink;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -100,27 +100,34 @@ final class Completion {
         return json;
     }
 
+    /** Not with {@code handle}, which would enter and leave the request's trace for every token. */
     private Flux<Piece> pieces(int prompt) {
-        return generations.get(prompt).events().handle((event, sink) -> {
-            if (event instanceof GenerationEvent.Token next) {
-                push(prompt * choicesPerPrompt + next.choice(), next.token(), sink);
-            } else if (event instanceof GenerationEvent.Finished end) {
-                int choice = prompt * choicesPerPrompt + end.choice();
-                sink.next(new Piece(choice, answers.get(choice).finish(end.reason())));
-            } else {
-                admitted = true;
-            }
-        });
+        return generations
+                .get(prompt)
+                .events()
+                .map(event -> piece(prompt, event))
+                .filter(Optional::isPresent)
+                .map(Optional::orElseThrow);
     }
 
-    private void push(int choice, DecodeEvent.Token token, SynchronousSink<Piece> sink) {
+    private Optional<Piece> piece(int prompt, GenerationEvent event) {
+        if (event instanceof GenerationEvent.Token next) {
+            return push(prompt * choicesPerPrompt + next.choice(), next.token());
+        }
+        if (event instanceof GenerationEvent.Finished end) {
+            int choice = prompt * choicesPerPrompt + end.choice();
+            return Optional.of(new Piece(choice, answers.get(choice).finish(end.reason())));
+        }
+        admitted = true;
+        return Optional.empty();
+    }
+
+    private Optional<Piece> push(int choice, DecodeEvent.Token token) {
         Delta delta = answers.get(choice).push(token);
         if (delta.finishReason() != null) {
             generations.get(choice / choicesPerPrompt).cancel(choice % choicesPerPrompt);
         }
-        if (!delta.isEmpty()) {
-            sink.next(new Piece(choice, delta));
-        }
+        return delta.isEmpty() ? Optional.empty() : Optional.of(new Piece(choice, delta));
     }
 
     /** Everything else that a worker checks has been checked here already. */
