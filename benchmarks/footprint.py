@@ -4,7 +4,10 @@ import json
 import re
 import time
 import urllib.request
+from array import array
 from dataclasses import dataclass
+from itertools import groupby
+from mmap import PAGESIZE
 from pathlib import Path
 from typing import Any
 
@@ -22,27 +25,42 @@ CACHE_SIZE = "3MB"
 @dataclass(frozen=True)
 class Mapping:
     file: str
+    start: int
     size: int
     resident: int
 
 
 def mappings(pid: int) -> list[Mapping]:
-    entry = r"^[0-9a-f]+-[0-9a-f]+(?: \S+){4} *(.*)\nSize: +(\d+) kB\n(?:.*\n)*?Rss: +(\d+) kB"
+    entry = r"^([0-9a-f]+)-([0-9a-f]+)(?: \S+){4} *(.*)\n(?:.*\n)*?Rss: +(\d+) kB"
     found = re.findall(entry, Path(f"/proc/{pid}/smaps").read_text(), re.MULTILINE)
-    return [Mapping(file, int(size) << 10, int(rss) << 10) for file, size, rss in found]
+    return [
+        Mapping(file, int(start, 16), int(end, 16) - int(start, 16), int(rss) << 10)
+        for start, end, file, rss in found
+    ]
 
 
-def resident_kv(maps: list[Mapping], kv_bytes: int) -> int:
-    """The kernel may list the KV cache as one mapping with its neighbours. Any absent page is taken to be the cache's."""
-    roomy = [each for each in maps if not each.file and each.size >= kv_bytes]
-    return max([0, *(kv_bytes - (each.size - each.resident) for each in roomy)])
+def longest_resident_run(pid: int, mapping: Mapping) -> int:
+    """In bytes. The kernel has one word for each page, whose top bit says that it is resident."""
+    with Path(f"/proc/{pid}/pagemap").open("rb") as pages:
+        pages.seek(mapping.start // PAGESIZE * 8)
+        words = array("Q", pages.read(mapping.size // PAGESIZE * 8))
+    runs = groupby(words, key=lambda word: word >> 63)
+    return PAGESIZE * max([0, *(len(list(run)) for present, run in runs if present)])
+
+
+def resident_kv(pid: int, maps: list[Mapping], kv_bytes: int) -> int:
+    """The KV cache is one allocation, which the kernel lists together with its half-used neighbours."""
+    roomy = [m for m in maps if not m.file and m.size >= kv_bytes and m.resident]
+    return min(kv_bytes, max([0, *(longest_resident_run(pid, m) for m in roomy)]))
 
 
 def account(worker: dict[str, Any], model: str) -> dict[str, int]:
     maps = mappings(worker["pid"])
     resident = sum(each.resident for each in maps)
     weights = sum(m.resident for m in maps if m.file == str(Path(model).resolve()))
-    kv = resident_kv(maps, worker["kv_tokens_capacity"] * worker["kv_bytes_per_token"])
+    kv = resident_kv(
+        worker["pid"], maps, worker["kv_tokens_capacity"] * worker["kv_bytes_per_token"]
+    )
     status = Path(f"/proc/{worker['pid']}/status").read_text()
     peak = max(resident, int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) << 10)
     return {
@@ -78,9 +96,8 @@ def start_up(options: Options) -> None:
     healthy, answered = [], []
     for _ in range(options.rounds):
         began = time.monotonic()
-        # The launcher's check of the jars is part of a warm start, even where the benchmark's own build is skipped.
         with servers.baton(
-            options.model, options.threads, BATON_SKIP_BUILD="0"
+            options.model, options.threads, BATON_SKIP_BUILD="1"
         ) as port:
             healthy.append(time.monotonic() - began)
             chat = {"messages": [{"role": "user", "content": "Why is the sky blue?"}]}

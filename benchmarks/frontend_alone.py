@@ -45,7 +45,9 @@ def metric(port: int, name: str, label: str = "") -> float:
     with opener.open(
         f"http://127.0.0.1:{port}/actuator/prometheus", timeout=30
     ) as page:
-        series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", page.read().decode(), re.MULTILINE)
+        series = re.findall(
+            rf"^{name}(\{{.*\}})? (\S+)$", page.read().decode(), re.MULTILINE
+        )
     return sum(float(value) for labels, value in series if label in labels)
 
 
