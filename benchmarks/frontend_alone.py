@@ -5,8 +5,8 @@ import re
 import resource
 import sys
 import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from statistics import quantiles
 
 import report
@@ -15,28 +15,26 @@ import stub_load
 from options import Options
 from stub_load import Load, Stream
 
-# What run-local.sh adds to the flags of scripts/baton.
-LAUNCHER_FLAGS = "-XX:TieredStopAtLevel=1"
-WARM_UP = Load(requests=3000, per_second=300, tokens=8, gap_ms=5)
+# What each adds to the flags of scripts/baton, and how often it needs the warm-up until its compilers rest.
+SET_UPS = {"Launcher": ("-XX:TieredStopAtLevel=1", 1), "Deployed": ("", 5)}
+WARM_UP = Load(requests=2500, per_second=250, tokens=8, gap_ms=5)
 STEADY = Load(requests=1000, per_second=100, tokens=16, gap_ms=20)
 CROWD = Load(requests=2000, per_second=400, tokens=75, gap_ms=200)
 MIB = 1 << 20
 
 
-@contextmanager
-def stub_and_frontend() -> Iterator[tuple[int, int]]:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    stub_command = [sys.executable, str(servers.ROOT / "benchmarks" / "stub_worker.py")]
-    baton = str(servers.ROOT / "scripts" / "baton")
-    command = ["sh", "-c", 'exec "$0" frontend "--server.port=$2"', baton]
-    with servers.serving(stub_command, {}) as stub:
-        settings = {
-            "JAVA_OPTS": f"{LAUNCHER_FLAGS} -Xmx256m {os.environ.get('JAVA_OPTS', '')}",
-            "BATON_DISCOVERY_URLS": f"http://127.0.0.1:{stub}",
-        }
-        with servers.serving(command, settings) as frontend:
-            yield stub, frontend
+def stub_worker() -> AbstractContextManager[int]:
+    program = servers.ROOT / "benchmarks" / "stub_worker.py"
+    return servers.serving([sys.executable, str(program)], {})
+
+
+def frontend(stub: int, flags: str) -> AbstractContextManager[int]:
+    settings = {
+        "JAVA_OPTS": f"{flags} -Xmx256m {os.environ.get('JAVA_OPTS', '')}",
+        "BATON_DISCOVERY_URLS": f"http://127.0.0.1:{stub}",
+    }
+    command = [str(servers.ROOT / "scripts" / "baton"), "frontend"]
+    return servers.serving(command, settings, "--server.port=")
 
 
 def metric(port: int, name: str, label: str = "") -> float:
@@ -76,32 +74,46 @@ def compare(
     table: report.Table,
     name: str,
     delays: Callable[[list[Stream]], list[float]],
-    rounds: list[tuple[list[Stream], list[Stream]]],
+    rounds: list[list[list[Stream]]],
 ) -> None:
+    """A round has the direct streams, and then each frontend's."""
     for percent in (50, 99):
-        through, direct = (
-            [quantiles(delays(streams), n=100)[percent - 1] for streams in side]
-            for side in zip(*rounds, strict=True)
+        direct, *frontends = (
+            [quantiles(delays(streams), n=100)[percent - 1] for streams in column]
+            for column in zip(*rounds, strict=True)
         )
-        added = [a - b for a, b in zip(through, direct, strict=True)]
-        table.row(f"{name}, p{percent}, ms", through, direct, added)
+        added = (
+            [a - b for a, b in zip(each, direct, strict=True)] for each in frontends
+        )
+        table.row(f"{name}, p{percent}, ms", direct, *added)
 
 
 def run(options: Options) -> None:
-    with stub_and_frontend() as (stub, frontend):
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with ExitStack() as running:
+        stub = running.enter_context(stub_worker())
+        frontends = []
+        for flags, warm_ups in SET_UPS.values():
+            frontends.append(running.enter_context(frontend(stub, flags)))
+            for _ in range(warm_ups):
+                stub_load.run(frontends[-1], WARM_UP, direct=False)
 
-        def both(load: Load) -> tuple[list[Stream], list[Stream]]:
-            return stub_load.run(frontend, load, False), stub_load.run(stub, load, True)
+        def in_turn(load: Load) -> list[list[Stream]]:
+            return [stub_load.run(p, load, p == stub) for p in (stub, *frontends)]
 
-        stub_load.run(frontend, WARM_UP, direct=False)
-        table = report.Table("frontend", "Frontend", "Direct", "Added", ratios=False)
-        rounds = [both(STEADY) for _ in range(options.rounds)]
+        columns = (f"{name} adds" for name in SET_UPS)
+        table = report.Table("frontend", "Direct", *columns, ratios=False)
+        rounds = [in_turn(STEADY) for _ in range(options.rounds)]
         compare(table, "First token", first_tokens, rounds)
         compare(table, "Each later token", later_tokens, rounds)
+        crowd = in_turn(CROWD)
+        compare(table, "Each later token of 2,000 streams", later_tokens, [crowd])
 
-        rounds = [both(CROWD)]
-        compare(table, "Each later token of 2,000 streams", later_tokens, rounds)
-        through, direct = ([all_open_seconds(side)] for side in rounds[0])
-        table.row("All 2,000 streaming together, s", through, direct, [])
-        heap = metric(frontend, "jvm_memory_committed_bytes", 'area="heap"')
-        table.row("Heap taken from the system, MiB", [heap / MIB], [], [])
+        table = report.Table("frontend_crowd", *SET_UPS, ratios=False)
+        together = ([all_open_seconds(streams)] for streams in crowd[1:])
+        table.row("All 2,000 streaming together, s", *together)
+        heaps = (
+            metric(p, "jvm_memory_committed_bytes", 'area="heap"') for p in frontends
+        )
+        table.row("Heap taken, of 256 MiB", *([heap / MIB] for heap in heaps))

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-import goodput
 import footprint
 import frontend_alone
+import goodput
 import interference
 import isolation
 import last_block
