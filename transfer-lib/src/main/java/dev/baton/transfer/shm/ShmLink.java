@@ -19,6 +19,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** Copies on a thread of its own, so that posting never waits. */
 final class ShmLink implements Link {
+    /** Past the size of the L2 cache, glibc on AMD leaves the CPU's string copy for a loop that is slower. */
+    private static final long STEP_BYTES = 64 * 1024;
+
     private record Copy(Operation operation, CompletableFuture<Void> done) {}
 
     private record Mapped(Allocation mapping) implements Attachment {
@@ -93,10 +96,16 @@ final class ShmLink implements Link {
         long remote = ((Mapped) operation.attachment()).mapping().address();
         for (Range range : operation.mergedRanges()) {
             if (operation.direction() == Direction.WRITE) {
-                HostMemory.copy(local + range.localOffset(), remote + range.remoteOffset(), range.length());
+                copyInSteps(local + range.localOffset(), remote + range.remoteOffset(), range.length());
             } else {
-                HostMemory.copy(remote + range.remoteOffset(), local + range.localOffset(), range.length());
+                copyInSteps(remote + range.remoteOffset(), local + range.localOffset(), range.length());
             }
+        }
+    }
+
+    private static void copyInSteps(long from, long to, long length) {
+        for (long at = 0; at < length; at += STEP_BYTES) {
+            HostMemory.copy(from + at, to + at, Math.min(STEP_BYTES, length - at));
         }
     }
 
