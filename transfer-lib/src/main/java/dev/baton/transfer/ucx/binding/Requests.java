@@ -24,12 +24,19 @@ final class Requests {
         return pending.isEmpty();
     }
 
-    /** Runs the actions of those that have succeeded, which may add more. Throws for one that has failed. */
-    boolean reap() {
+    /**
+     * Runs the actions of those that have succeeded, which may add more. Throws for one that has failed.
+     *
+     * @param busy stop at the first unfinished one: most end in order, and each look is a native call
+     */
+    boolean reap(boolean busy) {
         boolean any = false;
         for (int i = 0; i < pending.size(); ) {
             byte status = Ucp.ucp_request_check_status(pending.get(i).handle());
             if (status == UcpLayout.IN_PROGRESS) {
+                if (busy) {
+                    break;
+                }
                 i++;
                 continue;
             }

@@ -133,7 +133,7 @@ public final class UcpWorker implements AutoCloseable {
     public boolean progress() {
         boolean worked = Ucp.ucp_worker_progress(worker) != 0;
         throwIfFailed();
-        return requests.reap() || worked;
+        return requests.reap(worked) || worked;
     }
 
     public boolean hasRequests() {

@@ -27,7 +27,8 @@ final class UcxLibrary {
             "UCX_TCP_CONN_NB", "y",
             // The receiver fetches, so that nobody writes into a process that has closed the link.
             "UCX_RNDV_SCHEME", "get_zcopy",
-            // No zero-copy sends over TCP: UCX 1.13 aborts the process when the peer leaves in the middle of one.
+            // UCX 1.13 aborts the process when the peer leaves in the middle of a zero-copy send over TCP. 1.22
+            // survives that, and sends rendezvous data without a copy whatever these two say.
             "UCX_TCP_PUT_ENABLE", "n",
             "UCX_ZCOPY_THRESH", "inf",
             // Admits single-copy transfers within a node. What they cannot do, revoke a read, our own answers cover.
