@@ -37,10 +37,13 @@ def tcp(options: Options) -> None:
             "NIXL": partial(contenders.nixl, "tcp", load),
         }
         if load.pieces == 1:
-            rows[name]["iperf3"] = lambda: max(map(contenders.iperf3, (1, 2)))
+            rows[name]["iperf3"] = lambda: max(
+                contenders.iperf3(1, f"--parallel={streams}") for streams in (1, 2)
+            )
         if load == ONE_BUFFER:
-            rows[name]["iperf3 --zerocopy"] = lambda: max(
-                contenders.iperf3(pairs, "--zerocopy") for pairs in (1, 2)
+            rows[name]["Two iperf3 pairs"] = partial(contenders.iperf3, 2)
+            rows[name]["iperf3 --zerocopy"] = partial(
+                contenders.iperf3, 1, "--zerocopy"
             )
     compare("transfer-tcp", rows, options.rounds)
 
