@@ -11,6 +11,7 @@ import isolation
 import last_block
 import losses
 import parity
+import plots
 import reuse
 import servers
 import setups
@@ -35,6 +36,7 @@ SCENARIOS = {
     "frontend": Scenario(frontend_alone.run, needs_model=False),
     "memory": Scenario(footprint.memory),
     "start-up": Scenario(footprint.start_up),
+    "plots": Scenario(plots.run, plots.fetch, needs_model=False),
 }
 
 

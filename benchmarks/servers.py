@@ -10,6 +10,10 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(
+    os.environ.get("BATON_CACHE")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "baton"
+)
 LOGS = ROOT / "target" / "benchmark-logs"
 START_SECONDS = 900
 

@@ -73,6 +73,11 @@ check_each "$python" ruff check --no-cache
 check_each "$python" ruff format --no-cache --check
 check_each "$python" mypy --strict --ignore-missing-imports --scripts-are-modules --cache-dir target/mypy
 
+if $all; then
+  heading "The benchmarks' arithmetic"
+  python3 -B -m unittest discover --start-directory benchmarks --quiet
+fi
+
 heading "mvn verify"
 rm -rf ./*/target/{surefire,failsafe}-reports
 status=0
