@@ -15,7 +15,7 @@ import stub_load
 from options import Options
 from stub_load import Load, Stream
 
-# What each adds to the flags of scripts/baton, and how often it needs the warm-up until its compilers rest.
+# What each adds to the flags of scripts/baton, and how many warm-ups get most of its compiling done.
 SET_UPS = {"Launcher": ("-XX:TieredStopAtLevel=1", 1), "Deployed": ("", 5)}
 WARM_UP = Load(requests=2500, per_second=250, tokens=8, gap_ms=5)
 STEADY = Load(requests=1000, per_second=100, tokens=16, gap_ms=20)
