@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 TIMEOUT_SECONDS = 600
+# Random prompts can lead to part of a character, which hides a token's time and makes llama-server answer 500.
+ONE_PRINTABLE_TOKEN = {"logit_bias": {"1500": 100}}
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def stream(port: int, prompt: dict[str, Any], tokens: int) -> Timing:
         "stream": True,
         "stream_options": {"include_usage": True},
     }
+    if "prompt" in prompt:
+        body |= ONE_PRINTABLE_TOKEN
     arrivals: list[float] = []
     text = ""
     usage: dict[str, Any] = {}

@@ -28,7 +28,7 @@ PICTURES = {
             "Long prompts' first token, s (lower is better)",
         ),
         ("interference", "Each chat's tokens/s", "Each chat's tokens/s"),
-        ("goodput", "Requests/s within the limits", "Goodput, requests/s"),
+        ("goodput", "Served at that rate, requests/s", "Goodput, requests/s"),
     ],
     "transfers": [
         ("transfer-tcp", "1 MiB, GB/s", "TCP, 1 MiB blocks, GB/s"),

@@ -25,12 +25,10 @@ class MethodTest(unittest.TestCase):
 
     def test_the_search_finds_the_highest_step_or_keeps_its_floor(self) -> None:
         steps = range(-1, len(goodput.RATES))
-        for truth, floor in itertools.product(steps, steps):
-            with mock.patch(
-                "goodput.sustains", lambda *given, top=truth: 0 <= given[-1] <= top
-            ):
-                found = goodput.highest_step("any", iter([]), 0, floor)
-            self.assertEqual(found, max(truth, floor))
+        for truth, floor, guess in itertools.product(steps, steps, [None, *steps]):
+            passes = {step: float(step <= truth) for step in range(len(goodput.RATES))}
+            found = goodput.highest(passes.pop, goodput.Passed(floor, 1), guess)
+            self.assertEqual(found.step, max(truth, floor))
 
     def test_set_ups_change_places_but_keep_their_results(self) -> None:
         order = []

@@ -7,15 +7,11 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from servers import ROOT, free_port
+from servers import CACHE, ROOT, free_port
 
 from transfer import processes
 from transfer.load import IN_FLIGHT, MIB, SECONDS, Load
 
-CACHE = Path(
-    os.environ.get("BATON_CACHE")
-    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "baton"
-)
 UCX = CACHE / "ucx"
 # The engines' other declared dependencies, such as PyTorch, play no part in moving host memory.
 PACKAGES = {
