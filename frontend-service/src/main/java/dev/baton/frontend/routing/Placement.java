@@ -85,10 +85,12 @@ final class Placement {
                 new PrefillDecision.Side(
                         uncachedTokens,
                         decoder.pendingPromptTokens(),
+                        decoder.requests(),
                         decode.load().prefillTokensPerSecond()),
                 new PrefillDecision.Side(
                         prompt.uncachedOn(prefiller),
                         prefiller.pendingPromptTokens(),
+                        prefiller.requests(),
                         prefill.prefillTokensPerSecond()),
                 new PrefillDecision.Link(
                         decode.kvBytesPerToken(),

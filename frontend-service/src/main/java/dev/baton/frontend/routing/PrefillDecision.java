@@ -13,7 +13,7 @@ enum PrefillDecision {
 
     NEVER(false),
     NO_PREFILL_WORKER(false),
-    /** Less than a block is not in the decode worker's cache, and no stream would notice it. */
+    /** Less than a block is not in the decode worker's cache, and no stream would notice it or it is long elsewhere. */
     SHORT(false),
     PREFILL_BUSY(false),
     SLOW_PREFILL(false),
@@ -25,17 +25,18 @@ enum PrefillDecision {
     private static final double ARRIVALS_WEIGHT = 1;
 
     private static final double NOTICEABLE_STALL_SECONDS = 0.1;
-    /** A prefill worker takes short prompts between two chunks of the others. This is a chunk's default size. */
-    private static final int TOKENS_AHEAD_OF_A_SHORT_PROMPT = 256;
+    /** A prefill worker takes this many tokens of short prompts after each chunk: half a chunk's default size. */
+    private static final int SHORT_TURN_TOKENS = 128;
 
     /**
      * One worker's prospects for a prompt.
      *
      * @param uncachedTokens those not in its cache, the last one included
      * @param queuedTokens what it must compute first
+     * @param requests how many requests it has
      * @param tokensPerSecond 0 when not measured
      */
-    record Side(int uncachedTokens, int queuedTokens, double tokensPerSecond) {}
+    record Side(int uncachedTokens, int queuedTokens, int requests, double tokensPerSecond) {}
 
     /**
      * The way between the two workers.
@@ -63,7 +64,9 @@ enum PrefillDecision {
     static PrefillDecision auto(Side decode, Side prefill, Link link, int streams, int blockTokens) {
         double localSpeed = decode.tokensPerSecond() > 0 ? decode.tokensPerSecond() : prefill.tokensPerSecond();
         double stall = localSpeed > 0 ? decode.uncachedTokens() / localSpeed : 0;
-        if (decode.uncachedTokens() < blockTokens && (streams == 0 || stall < NOTICEABLE_STALL_SECONDS)) {
+        boolean shortThere = prefill.uncachedTokens() <= SHORT_TURN_TOKENS;
+        boolean noticed = streams > 0 && stall >= NOTICEABLE_STALL_SECONDS;
+        if (decode.uncachedTokens() < blockTokens && !(noticed && shortThere)) {
             return SHORT;
         }
         if (prefill.tokensPerSecond() <= 0) {
@@ -71,8 +74,8 @@ enum PrefillDecision {
         }
         double local = decode.queuedTokens() / localSpeed + stall;
 
-        int ahead = prefill.uncachedTokens() <= TOKENS_AHEAD_OF_A_SHORT_PROMPT / 2
-                ? Math.min(prefill.queuedTokens(), TOKENS_AHEAD_OF_A_SHORT_PROMPT)
+        int ahead = shortThere
+                ? Math.min(prefill.queuedTokens(), (1 + prefill.requests()) * SHORT_TURN_TOKENS)
                 : prefill.queuedTokens();
         double queue = ahead / prefill.tokensPerSecond();
         double compute = prefill.uncachedTokens() / prefill.tokensPerSecond();

@@ -2,13 +2,14 @@ package dev.baton.frontend.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PrefillDecisionTest {
     private static final PrefillDecision.Link FAST = new PrefillDecision.Link(1000, 1e9, false);
 
     private static PrefillDecision.Side side(int uncached, int queued, double speed) {
-        return new PrefillDecision.Side(uncached, queued, speed);
+        return new PrefillDecision.Side(uncached, queued, queued > 0 ? 1 : 0, speed);
     }
 
     private static PrefillDecision decide(PrefillDecision.Side prefill, PrefillDecision.Link link, int streams) {
@@ -33,9 +34,24 @@ class PrefillDecisionTest {
                 .isEqualTo(PrefillDecision.PROTECTS_STREAMS);
         assertThat(PrefillDecision.auto(side(48, 0, 160), busy, FAST, 0, 64)).isEqualTo(PrefillDecision.SHORT);
         assertThat(PrefillDecision.auto(side(48, 0, 5000), busy, FAST, 1, 64)).isEqualTo(PrefillDecision.SHORT);
-        // The prefill worker would have to compute the whole conversation first.
-        assertThat(PrefillDecision.auto(side(48, 0, 160), side(2000, 0, 160), FAST, 1, 64))
-                .isEqualTo(PrefillDecision.SLOW_PREFILL);
+    }
+
+    @Test
+    void aShortTurnStaysWhereThePrefillWorkerWouldHaveToComputeTheWholeConversation() {
+        var stale = new PrefillDecision.Link(1000, 1e9, true);
+
+        for (var prefill : List.of(side(8000, 0, 160), side(8000, 0, 0), side(1200, 0, 160))) {
+            assertThat(PrefillDecision.auto(side(48, 0, 160), prefill, stale, 3, 64))
+                    .isEqualTo(PrefillDecision.SHORT);
+        }
+    }
+
+    @Test
+    void aShortPromptDoesNotOvertakeAQueueOfOtherShortOnes() {
+        var crowded = new PrefillDecision.Side(100, 16_000, 160, 160);
+
+        assertThat(PrefillDecision.auto(side(100, 0, 160), crowded, FAST, 1, 64))
+                .isEqualTo(PrefillDecision.PREFILL_BUSY);
     }
 
     @Test
