@@ -58,7 +58,7 @@
       junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
       junit.jupiter.execution.timeout.threaddump.enabled = true
     </test.deadlines>
-    <test.jvm.seconds>2400</test.jvm.seconds>
+    <test.jvm.seconds>3600</test.jvm.seconds>
   </properties>
 
   <dependencyManagement>

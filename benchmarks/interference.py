@@ -16,7 +16,7 @@ CHATS = 3
 CHAT_TOKENS = 200
 LONG_PROMPTS = 3
 LONG_PROMPT_TOKENS = 1024
-BATCH_SIZES = ("64", "80", "96", "128", "256")
+BATCH_SIZES = ("32", "64", "96", "128", "256")
 
 
 def play(

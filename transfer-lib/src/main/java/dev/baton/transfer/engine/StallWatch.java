@@ -6,7 +6,8 @@ import java.util.function.LongSupplier;
 
 /** Notices a link that finishes nothing although its peer is alive. A large operation is allowed more time. */
 final class StallWatch {
-    static final long SLOWEST_BYTES_PER_SECOND = 2 << 20;
+    /** For one operation, which may share the wire with the one on another TCP lane. */
+    static final long SLOWEST_BYTES_PER_SECOND = 1 << 20;
 
     private final long timeoutNanos;
     private final LongSupplier clock;
