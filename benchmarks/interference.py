@@ -56,9 +56,14 @@ def tabulate(table: report.Table, outcomes: list[list[dict[str, float]]]) -> Non
 
 
 def run(options: Options) -> None:
-    with setups.on_the_same_cores(options) as all_four:
-        outcomes = setups.in_turns(all_four, options.rounds, play)
-    tabulate(report.Table("interference", *all_four), outcomes)
+    own_caches = servers.llama_server(
+        options.model, 2 * options.threads, *setups.OWN_CACHES
+    )
+    with setups.on_the_same_cores(
+        options, **{"A cache for each slot": own_caches}
+    ) as everyone:
+        outcomes = setups.in_turns(everyone, options.rounds, play)
+    tabulate(report.Table("interference", *everyone), outcomes)
 
 
 def batch_sizes(options: Options) -> None:

@@ -15,8 +15,7 @@ LOADS = {
 
 def run(options: Options) -> None:
     model, threads = options.model, options.threads
-    # A cache for each slot makes llama-server's steps cheaper than one that they share.
-    slots = ("--parallel", "8", "--ctx-size", "32768")
+    slots = (*setups.OWN_CACHES, "--ctx-size", "32768")
     with setups.started(
         {
             "Baton": [servers.baton(model, threads)],

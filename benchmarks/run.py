@@ -1,6 +1,8 @@
 """Measures Baton beside its peers, and prints each figure as its median with the least and the greatest."""
 
 import argparse
+import signal
+import subprocess
 import sys
 
 import footprint
@@ -83,4 +85,12 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # As an exception, each stops the servers on its way out.
+    for ending in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(f"benchmark: {failure.cmd[0]} failed with status {failure.returncode}")
+    except (OSError, RuntimeError) as failure:
+        sys.exit(f"benchmark: {failure}")

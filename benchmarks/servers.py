@@ -70,6 +70,8 @@ def serving(
             env=os.environ | environment,
             stdout=output,
             stderr=output,
+            # So that Ctrl-C reaches it once, from below, and does not cut its clean-up short.
+            start_new_session=True,
         )
     try:
         deadline = time.monotonic() + START_SECONDS

@@ -21,6 +21,10 @@ SMALL_BATCH = "96"
 SLOTS = ("--parallel", "16", "--kv-unified")
 
 
+# With a cache for each slot, a step need not pass over the other requests' cells.
+OWN_CACHES = ("--parallel", "8")
+
+
 @contextmanager
 def started(starts: dict[str, list[AbstractContextManager[int]]]) -> Iterator[Setups]:
     """Starts each set-up's servers, and warms them up."""
@@ -34,7 +38,9 @@ def started(starts: dict[str, list[AbstractContextManager[int]]]) -> Iterator[Se
         yield setups
 
 
-def on_the_same_cores(options: Options) -> AbstractContextManager[Setups]:
+def on_the_same_cores(
+    options: Options, **more: AbstractContextManager[int]
+) -> AbstractContextManager[Setups]:
     """Baton first, then three set-ups of llama-server with the threads of both workers."""
     model, threads = options.model, options.threads
     small = ("-b", SMALL_BATCH, "-ub", SMALL_BATCH)
@@ -49,6 +55,7 @@ def on_the_same_cores(options: Options) -> AbstractContextManager[Setups]:
                 servers.llama_server(model, threads, *SLOTS) for _ in range(2)
             ],
         }
+        | {name: [server] for name, server in more.items()}
     )
 
 

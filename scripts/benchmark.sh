@@ -3,6 +3,12 @@
 set -euo pipefail
 CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+  echo "benchmark: this needs Python 3.11 or later, as python3" >&2
+  exit 1
+fi
+case " $* " in *" -h "* | *" --help "*) exec python3 -B benchmarks/run.py --help ;; esac
+
 LLAMA_HOME=$(scripts/install-llama.sh)
 export LLAMA_HOME
 [[ ${BATON_SKIP_BUILD-} == 1 ]] ||

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,6 +20,7 @@ PACKAGES = {
     "nixl": ["nixl-cu12==1.5.2", "numpy==2.4.6"],
 }
 PERFTEST_MESSAGES = 6000
+LARGE_SEGMENTS = {"UCX_TCP_TX_SEG_SIZE": "256K", "UCX_TCP_RX_SEG_SIZE": "256K"}
 
 
 def home_of(engine: str) -> Path:
@@ -80,7 +82,12 @@ def driven(engine: str, load: Load, environment: dict[str, str]) -> float:
 
 
 def memcpy(load: Load) -> float:
-    return driven("memcpy", load, {})
+    with tempfile.TemporaryDirectory() as folder:
+        library, source = f"{folder}/steps.so", str(Path(__file__).with_name("steps.c"))
+        flags = ["-O2", "-fno-builtin", "-shared", "-fPIC"]
+        processes.run(["cc", *flags, "-o", library, source], {})
+        ways = ("memcpy", "memcpy-stepped")
+        return max(driven(way, load, {"STEPS_LIBRARY": library}) for way in ways)
 
 
 def mooncake(load: Load) -> float:
@@ -99,7 +106,8 @@ def mooncake(load: Load) -> float:
 def nixl(transports: str, load: Load) -> float:
     # NIXL asks to hear of dead peers, which otherwise rules out shared memory.
     settings = on_loopback(transports) | {"UCX_MM_ERROR_HANDLING": "y"}
-    return driven("nixl", load, settings)
+    ways = [settings, settings | LARGE_SEGMENTS] if transports == "tcp" else [settings]
+    return max(driven("nixl", load, way) for way in ways)
 
 
 def iperf3(pairs: int, *flags: str) -> float:

@@ -10,12 +10,20 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any
 
-from transfer.engines import DozingMooncake, Engine, Memcpy, Mooncake, Nixl
+from transfer.engines import (
+    DozingMooncake,
+    Engine,
+    Memcpy,
+    Mooncake,
+    Nixl,
+    SteppedMemcpy,
+)
 from transfer.load import IN_FLIGHT, SECONDS, WARM_UP_SECONDS, Load, Memory
 
 Maker = Callable[[Memory, bool], Engine]
 ENGINES: dict[str, Maker] = {
     "memcpy": Memcpy,
+    "memcpy-stepped": SteppedMemcpy,
     "mooncake": Mooncake,
     "mooncake-dozing": DozingMooncake,
     "nixl": Nixl,
@@ -66,7 +74,7 @@ def be_target(make: Maker, load: Load, writer: Connection) -> None:
 
 def main() -> None:
     make, load = ENGINES[sys.argv[1]], Load(*map(int, sys.argv[2:]))
-    if make is Memcpy:
+    if make in (Memcpy, SteppedMemcpy):
         memory = Memory(load.working_set)
         measure(make, load, None, memory.address, memory.checksum)
         return

@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib
+import os
 import time
 from typing import Any, Protocol
 
@@ -32,6 +33,7 @@ class Memcpy:
 
     def __init__(self, memory: Memory, is_target: bool) -> None:
         self.address = memory.address
+        self.copy: Any = ctypes.memmove
 
     def introduce(self) -> Any:
         return None
@@ -44,10 +46,19 @@ class Memcpy:
 
     def start(self, batch: Any) -> Any:
         for arguments in batch:
-            ctypes.memmove(*arguments)
+            self.copy(*arguments)
 
     def wait(self, started: Any) -> None:
         pass
+
+
+class SteppedMemcpy(Memcpy):
+    """In the steps that Baton takes."""
+
+    def __init__(self, memory: Memory, is_target: bool) -> None:
+        super().__init__(memory, is_target)
+        self.copy = ctypes.CDLL(os.environ["STEPS_LIBRARY"]).copy_in_steps
+        self.copy.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
 
 
 class Mooncake:

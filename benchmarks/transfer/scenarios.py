@@ -62,7 +62,7 @@ def shm(options: Options) -> None:
 
 
 def ucx(options: Options) -> None:
-    segments = {"UCX_TCP_TX_SEG_SIZE": "256K", "UCX_TCP_RX_SEG_SIZE": "256K"}
+    segments = contenders.LARGE_SEGMENTS
 
     def row(transports: str, *settings: dict[str, str]) -> Row:
         perftest = partial(contenders.ucx_perftest, transports, ONE_BUFFER)
