@@ -105,7 +105,7 @@ def run(options: Options) -> None:
         for seed in range(options.rounds):
             for results, (likeliest, *others) in (
                 (ours, [baton]),
-                (theirs, [small_batches, replicas, default]),
+                (theirs, [replicas, small_batches, default]),
             ):
                 guess = results[-1].step if results else None
                 best = highest(partial(served_rate, *likeliest, seed), NOTHING, guess)
