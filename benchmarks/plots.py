@@ -27,7 +27,11 @@ PICTURES = {
             "Long prompts' first token, s",
             "Long prompts' first token, s (lower is better)",
         ),
-        ("interference", "Each chat's tokens/s", "Each chat's tokens/s"),
+        (
+            "interference",
+            "Longest time between tokens, ms",
+            "Chats' longest time between tokens, ms (lower is better)",
+        ),
         ("goodput", "Served at that rate, requests/s", "Goodput, requests/s"),
     ],
     "transfers": [
