@@ -3,7 +3,6 @@
 import json
 import re
 import time
-import urllib.request
 from array import array
 from dataclasses import dataclass
 from itertools import groupby
@@ -80,9 +79,8 @@ def memory(options: Options) -> None:
         BATON_ROUTING_REMOTE_PREFILL="always",
         BATON_CACHE_SIZE=CACHE_SIZE,
     ) as port:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://127.0.0.1:{port}/v1/cluster", timeout=30) as reply:
-            workers = sorted(json.load(reply)["workers"], key=lambda w: w["role"])
+        cluster = json.loads(servers.get(port, "/v1/cluster"))
+        workers = sorted(cluster["workers"], key=lambda w: w["role"])
         table = report.Table("memory", *(w["role"] for w in workers), ratios=False)
         for length in PROMPT_LENGTHS:
             stream(port, {"prompt": token_ids(f"memory/{length}", length)}, 32)

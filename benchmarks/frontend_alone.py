@@ -4,7 +4,6 @@ import os
 import re
 import resource
 import sys
-import urllib.request
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from statistics import quantiles
@@ -39,13 +38,8 @@ def frontend(stub: int, flags: str) -> AbstractContextManager[int]:
 
 def metric(port: int, name: str, label: str = "") -> float:
     """The sum of the frontend's series of that name which have that label."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(
-        f"http://127.0.0.1:{port}/actuator/prometheus", timeout=30
-    ) as page:
-        series = re.findall(
-            rf"^{name}(\{{.*\}})? (\S+)$", page.read().decode(), re.MULTILINE
-        )
+    page = servers.get(port, "/actuator/prometheus").decode()
+    series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", page, re.MULTILINE)
     return sum(float(value) for labels, value in series if label in labels)
 
 

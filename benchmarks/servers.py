@@ -39,14 +39,19 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def healthy(port: int, host: str = "127.0.0.1") -> bool:
+def get(port: int, path: str, host: str = "127.0.0.1", seconds: int = 30) -> bytes:
+    """Never through a proxy that the environment names."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(f"http://{host}:{port}{path}", timeout=seconds) as reply:
+        return bytes(reply.read())
+
+
+def healthy(port: int, host: str) -> bool:
     try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"http://{host}:{port}/health", timeout=5
-        ):
-            return True
+        get(port, "/health", host, seconds=5)
     except OSError:
         return False
+    return True
 
 
 def log_of(port: int) -> Path:
