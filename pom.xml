@@ -26,6 +26,7 @@
   <modules>
     <module>test-support</module>
     <module>transfer-lib</module>
+    <module>hub-lib</module>
     <module>engine-lib</module>
     <module>jinja-lib</module>
     <module>protocol-lib</module>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>dev.baton</groupId>
         <artifactId>transfer-lib</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>hub-lib</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,6 +17,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>hub-lib</artifactId>
+    </dependency>
+    <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
     </dependency>

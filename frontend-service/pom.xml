@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
+      <artifactId>hub-lib</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
       <artifactId>jinja-lib</artifactId>
     </dependency>
     <dependency>

@@ -1,5 +1,6 @@
 package dev.baton.engine;
 
+import dev.baton.hub.CacheFolder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -10,6 +10,7 @@ import dev.baton.engine.binding.NativeModel;
 import dev.baton.engine.context.Buffers;
 import dev.baton.engine.context.ContextMaker;
 import dev.baton.engine.error.EngineException;
+import dev.baton.hub.CacheFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

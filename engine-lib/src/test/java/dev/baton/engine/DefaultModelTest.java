@@ -11,6 +11,7 @@ import dev.baton.engine.context.Context;
 import dev.baton.engine.sampling.SamplingOptions;
 import dev.baton.engine.source.ModelResolver;
 import dev.baton.engine.tokenize.Tokenizer;
+import dev.baton.hub.CacheFolder;
 import dev.baton.testing.Suite;
 import java.nio.file.Files;
 import java.util.List;

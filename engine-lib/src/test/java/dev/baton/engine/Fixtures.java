@@ -12,6 +12,7 @@ import dev.baton.engine.context.LastLogits;
 import dev.baton.engine.sampling.Sampler;
 import dev.baton.engine.sampling.SamplingOptions;
 import dev.baton.engine.source.SyntheticModel;
+import dev.baton.hub.CacheFolder;
 import dev.baton.testing.Suite;
 import java.io.IOException;
 import java.io.UncheckedIOException;

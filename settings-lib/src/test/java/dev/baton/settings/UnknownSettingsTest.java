@@ -112,7 +112,13 @@ class UnknownSettingsTest {
     @Test
     void everyVariableThatTheScriptsAndManifestsNameIsKnown() throws IOException {
         Pattern variable = Pattern.compile("\\bBATON_[A-Z0-9_]*[A-Z0-9]\\b");
-        for (String top : List.of("scripts", "docker", "kubernetes", "engine-lib/src/main", "transfer-lib/src/main")) {
+        for (String top : List.of(
+                "scripts",
+                "docker",
+                "kubernetes",
+                "hub-lib/src/main",
+                "engine-lib/src/main",
+                "transfer-lib/src/main")) {
             try (Stream<Path> files = Files.find(
                     Suite.projectRoot().resolve(top), 20, (path, file) -> file.isRegularFile() && !isInstalled(path))) {
                 for (Path file : files.toList()) {

@@ -32,7 +32,8 @@ class ArchitectureTest {
     private static final JavaClasses MAIN = new ClassFileImporter()
             .importPaths(Stream.of(
                             "transfer-lib",
-                            "engine-lib",
+                            "hub-lib",
+"engine-lib",
                             "jinja-lib",
                             "protocol-lib",
                             "settings-lib",
@@ -47,14 +48,16 @@ class ArchitectureTest {
     void modulesDependOnlyAsDrawn() {
         var modules = layeredArchitecture().consideringOnlyDependenciesInLayers();
         for (String name : new String[] {
-            "transfer", "engine", "jinja", "protocol", "settings", "worker", "prefill", "decode", "frontend"
+            "transfer", "hub", "engine", "jinja", "protocol", "settings", "worker", "prefill", "decode", "frontend"
         }) {
             modules = modules.layer(name).definedBy("dev.baton." + name + "..");
         }
         modules.whereLayer("transfer")
                 .mayNotAccessAnyLayer()
-                .whereLayer("engine")
+                .whereLayer("hub")
                 .mayNotAccessAnyLayer()
+                .whereLayer("engine")
+                .mayOnlyAccessLayers("hub")
                 .whereLayer("jinja")
                 .mayNotAccessAnyLayer()
                 .whereLayer("protocol")
@@ -68,7 +71,7 @@ class ArchitectureTest {
                 .whereLayer("decode")
                 .mayOnlyAccessLayers("worker", "transfer", "engine", "protocol")
                 .whereLayer("frontend")
-                .mayOnlyAccessLayers("protocol", "jinja")
+                .mayOnlyAccessLayers("protocol", "jinja", "hub")
                 .check(MAIN);
     }
 
@@ -93,7 +96,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "dev.baton.transfer..", "dev.baton.engine..", "dev.baton.jinja..", "dev.baton.protocol..")
+                        "dev.baton.transfer..", "dev.baton.hub..", "dev.baton.engine..", "dev.baton.jinja..", "dev.baton.protocol..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.springframework..", "reactor..")

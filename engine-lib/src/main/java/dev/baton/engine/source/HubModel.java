@@ -3,7 +3,11 @@ package dev.baton.engine.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.baton.engine.error.EngineException;
-import dev.baton.engine.source.HubRepository.File;
+import dev.baton.hub.CachedFile;
+import dev.baton.hub.CachedRepository;
+import dev.baton.hub.Digests;
+import dev.baton.hub.HubFile;
+import dev.baton.hub.ProgressBar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,15 +21,15 @@ final class HubModel {
     private static final List<String> PREFERRED_TYPES = List.of("Q4_K_M", "Q8_0");
     private static final int MAX_NAMES_SHOWN = 20;
 
-    private final HubRepository hub;
-    private final Downloader downloader;
+    private final CachedRepository hub;
+    private final WeightsDigests digests;
     private final Path folder;
     private final ProgressBar progress;
 
-    HubModel(HubRepository hub, Downloader downloader, Path folder, ProgressBar progress) {
+    HubModel(CachedRepository hub, WeightsDigests digests, ProgressBar progress) {
         this.hub = hub;
-        this.downloader = downloader;
-        this.folder = folder;
+        this.digests = digests;
+        this.folder = hub.folder();
         this.progress = progress;
     }
 
@@ -36,7 +40,7 @@ final class HubModel {
      */
     Path obtain(String wanted) throws IOException {
         Path choice = CachedFile.obtain(
-                folder.resolve("choice-" + shortDigest(wanted)),
+                folder.resolve("choice-" + Digests.shortOfText(wanted)),
                 this::isUsable,
                 partial -> Files.writeString(
                         partial, folder.relativize(fetch(wanted)).toString()));
@@ -51,38 +55,44 @@ final class HubModel {
     }
 
     private Path fetch(String wanted) throws IOException {
-        List<File> files = hub.list();
+        List<HubFile> files = hub.list();
         List<String> ggufs = files.stream()
                 .filter(file -> file.name().endsWith(".gguf") && !Sidecars.isOne(file.path()))
                 .map(file -> SplitName.parts(file.path()).get(0))
                 .distinct()
                 .toList();
-        List<File> safetensors = files.stream()
+        List<HubFile> safetensors = files.stream()
                 .filter(file -> file.path().matches("model(-\\d+-of-\\d+)?\\.safetensors"))
                 .toList();
         if (wanted.isEmpty() && !safetensors.isEmpty() && ggufs.stream().allMatch(Sidecars::mayBeOne)) {
             return importSafetensors(files, safetensors);
         }
         String model = choose(ggufs, wanted).orElseThrow(() -> noChoice(ggufs, wanted));
-        List<File> parts =
+        List<HubFile> parts =
                 SplitName.parts(model).stream().map(path -> find(files, path)).toList();
-        return downloader.model(parts, folderFor(parts)).get(0);
+        Path target = hub.folderFor(parts);
+        List<Path> paths = CachedRepository.paths(parts, target);
+        if (!paths.stream().allMatch(Files::exists)) {
+            digests.remember(paths, hub.downloadAndHash(parts, target));
+        }
+        return paths.get(0);
     }
 
     private EngineException noChoice(List<String> ggufs, String wanted) {
         if (ggufs.isEmpty()) {
             return new EngineException(
-                    hub.name
+                    hub.name()
                             + (wanted.isEmpty() ? " has neither GGUF nor safetensors weights." : " has no GGUF model."),
                     "Choose a repository of GGUF files.");
         }
         return new EngineException(
                 wanted.isEmpty()
-                        ? hub.name + " has no one GGUF file that is clearly the model."
-                        : "%s has no one GGUF model that matches %s.".formatted(hub.name, wanted),
+                        ? hub.name() + " has no one GGUF file that is clearly the model."
+                        : "%s has no one GGUF model that matches %s.".formatted(hub.name(), wanted),
                 "Name one as hf:%s:FILE. It has: %s."
                         .formatted(
-                                hub.name, ggufs.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "))));
+                                hub.name(),
+                                ggufs.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "))));
     }
 
     private static Optional<String> choose(List<String> ggufs, String wanted) {
@@ -113,21 +123,21 @@ final class HubModel {
         return folder.getFileName() + "-Q8_0.gguf";
     }
 
-    private Path importSafetensors(List<File> files, List<File> weights) throws IOException {
-        var settings = new ArrayList<File>();
+    private Path importSafetensors(List<HubFile> files, List<HubFile> weights) throws IOException {
+        var settings = new ArrayList<HubFile>();
         LlamaImporter.SETTINGS.forEach(path -> settings.add(find(files, path)));
         files.stream()
                 .filter(file -> file.path().equals(ImportedVocabulary.TEMPLATE_FILE))
                 .forEach(settings::add);
         var all = new ArrayList<>(settings);
         all.addAll(weights);
-        Path target = folderFor(all);
+        Path target = hub.folderFor(all);
         return CachedFile.obtain(target.resolve(importedName()), partial -> {
-            downloader.files(settings, target);
+            hub.download(settings, target);
             // This refuses another architecture before its weights are downloaded.
-            var importer = new LlamaImporter(hub.name, target);
-            List<Path> downloaded = downloader.files(weights, target);
-            progress.note("Converting " + hub.name + " to GGUF (Q8_0)");
+            var importer = new LlamaImporter(hub.name(), target);
+            List<Path> downloaded = hub.download(weights, target);
+            progress.note("Converting " + hub.name() + " to GGUF (Q8_0)");
             importer.write(downloaded, partial);
             for (Path file : downloaded) {
                 Files.delete(file);
@@ -135,20 +145,11 @@ final class HubModel {
         });
     }
 
-    private File find(List<File> files, String path) {
+    private HubFile find(List<HubFile> files, String path) {
         return files.stream()
                 .filter(file -> file.path().equals(path))
                 .findFirst()
                 .orElseThrow(() -> new EngineException(
-                        "%s lacks the file %s.".formatted(hub.name, path), "Choose another repository."));
-    }
-
-    /** Named after the contents, so that files of two revisions never mix. */
-    private Path folderFor(List<File> files) {
-        return folder.resolve(shortDigest(files.stream().map(File::checksum).collect(joining())));
-    }
-
-    private static String shortDigest(String text) {
-        return Digests.ofText(text).substring(0, 16);
+                        "%s lacks the file %s.".formatted(hub.name(), path), "Choose another repository."));
     }
 }

@@ -1,15 +1,17 @@
 package dev.baton.engine.source;
 
-import dev.baton.engine.CacheFolder;
 import dev.baton.engine.ModelFiles;
 import dev.baton.engine.binding.Libc;
 import dev.baton.engine.error.EngineException;
+import dev.baton.hub.CachedFile;
+import dev.baton.hub.Hub;
+import dev.baton.hub.HubException;
+import dev.baton.hub.ProgressBar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,40 +22,22 @@ public final class ModelResolver {
     private static final String FORMS =
             "Give the path of a GGUF file, hf:OWNER/REPO[:FILE], synthetic:tiny or synthetic:135m.";
 
-    private static final Pattern HUB_SPEC = Pattern.compile("hf:(\\w[\\w.-]*/\\w[\\w.-]*)(?::(.+))?");
+    private static final Pattern HUB_SPEC = Pattern.compile("hf:(" + Hub.REPOSITORY + ")(?::(.+))?");
 
     /** Raise this when the synthetic models' bytes change, so that no cache keeps the old ones. */
     private static final int SYNTHETIC_REVISION = 1;
 
-    private final Path cache;
-    private final Map<String, String> environment;
-    private final ProgressBar progress;
-    private final Retries retries;
-    private final long rangeBytes;
+    private final Hub hub;
     private final WeightsDigests digests;
 
-    ModelResolver(
-            Path cache,
-            Map<String, String> environment,
-            ProgressBar progress,
-            Retries.Sleeper sleeper,
-            long rangeBytes) {
-        this.cache = cache;
-        this.environment = environment;
-        this.progress = progress;
-        this.retries = new Retries(progress, sleeper);
-        this.rangeBytes = rangeBytes;
-        this.digests = new WeightsDigests(cache.resolve("digests"), progress);
+    ModelResolver(Hub hub) {
+        this.hub = hub;
+        this.digests = new WeightsDigests(hub.cache().resolve("digests"), hub.progress());
     }
 
-    /** Uses {@link CacheFolder}, {@code HF_ENDPOINT} and the user's token, and shows progress on standard error. */
+    /** Uses {@link Hub#fromEnvironment}, and shows progress on standard error. */
     public static ModelResolver fromEnvironment() {
-        return new ModelResolver(
-                CacheFolder.path(),
-                System.getenv(),
-                new ProgressBar(System.err, Libc.errorsGoToTerminal()),
-                Thread::sleep,
-                Downloader.RANGE_BYTES);
+        return new ModelResolver(Hub.fromEnvironment(new ProgressBar(System.err, Libc.errorsGoToTerminal())));
     }
 
     /**
@@ -71,11 +55,13 @@ public final class ModelResolver {
             }
             Path file = Path.of(spec).toAbsolutePath();
             return files(SplitName.stem(String.valueOf(file.getFileName())), file);
+        } catch (HubException e) {
+            throw new EngineException(e.problem(), e.remedy(), e);
         } catch (IOException | InvalidPathException e) {
             throw new EngineException(
                     "The model %s cannot be prepared: %s.".formatted(spec, e),
                     "Check that it is readable, and that %s is writable and has room; BATON_CACHE names another folder."
-                            .formatted(cache),
+                            .formatted(hub.cache()),
                     e);
         }
     }
@@ -86,9 +72,7 @@ public final class ModelResolver {
             throw new EngineException(spec + " does not name a repository.", FORMS);
         }
         String repository = parts.group(1);
-        var hub = new HubRepository(repository, new HubHttp(environment, progress), retries);
-        Path folder = cache.resolve("models").resolve(repository);
-        var model = new HubModel(hub, new Downloader(hub, rangeBytes, digests, progress), folder, progress);
+        var model = new HubModel(hub.repository(repository, "Or give a GGUF's path."), digests, hub.progress());
         return files(repository, model.obtain(parts.group(2) == null ? "" : parts.group(2)));
     }
 
@@ -99,7 +83,7 @@ public final class ModelResolver {
             default -> throw new EngineException("There is no model " + spec + ".", FORMS);
         };
         return CachedFile.obtain(
-                cache.resolve("models/" + spec.replace(':', '-') + "-r" + SYNTHETIC_REVISION + ".gguf"),
+                hub.cache().resolve("models/" + spec.replace(':', '-') + "-r" + SYNTHETIC_REVISION + ".gguf"),
                 partial -> model.write(partial, SyntheticModel.DEFAULT_SEED));
     }
 

@@ -1,5 +1,8 @@
 package dev.baton.engine.source;
 
+import dev.baton.hub.CachedFile;
+import dev.baton.hub.Digests;
+import dev.baton.hub.ProgressBar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.ModelFiles;
+import dev.baton.testing.FakeHub;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ class EarlierCacheTest {
     }
 
     private ModelFiles resolve(String spec) {
-        return hub.resolver(cache, progress).resolve(spec);
+        return Resolvers.of(hub, cache, progress).resolve(spec);
     }
 
     @Test

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.baton.engine.Fixtures;
 import dev.baton.engine.ModelFiles;
 import dev.baton.engine.error.EngineException;
+import dev.baton.testing.FakeHub;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +45,7 @@ class HubTest {
     }
 
     private ModelFiles resolve(String spec) {
-        return hub.resolver(cache, progress).resolve(spec);
+        return Resolvers.of(hub, cache, progress).resolve(spec);
     }
 
     @Test
@@ -57,6 +59,39 @@ class HubTest {
         hub.hubRequests.clear();
         assertThat(resolve(SPEC)).isEqualTo(files);
         assertThat(hub.hubRequests).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void neitherTheDownloadNorALaterStartReadsTheModelBackForItsDigest(boolean split) {
+        if (split) {
+            hub.files.clear();
+            hub.files.put("m-00001-of-00002.gguf", Arrays.copyOf(weights, 100_000));
+            hub.files.put("m-00002-of-00002.gguf", Arrays.copyOfRange(weights, 100_000, weights.length));
+        }
+        String expected = FakeHub.hash("SHA-256", "", weights);
+        assertThat(List.of(resolve(SPEC).digest(), resolve(SPEC).digest())).containsOnly(expected);
+        assertThat(progress.toString(UTF_8)).contains("100%").doesNotContain("Hashing");
+    }
+
+    @Test
+    void aCachedModelNeedsNoGoodToken() {
+        ModelFiles cached = resolve(SPEC);
+        hub.environment.put("HF_TOKEN", "two words");
+        assertThat(resolve(SPEC)).isEqualTo(cached);
+    }
+
+    @Test
+    void aFailureOfTheNetworkOrTheDiskComesWithItsRemedy() {
+        hub.responsesLeft = 0;
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(SPEC))
+                .withMessageEndingWith(
+                        "503. Check the network and start again; the download will resume. Or give a GGUF's path.");
+        hub.extraListedBytes = 1L << 60;
+        assertThatExceptionOfType(EngineException.class)
+                .isThrownBy(() -> resolve(SPEC))
+                .withMessageContainingAll("the download needs", "has room", "BATON_CACHE");
     }
 
     @Test
@@ -88,7 +123,7 @@ class HubTest {
         assertThat(printed).containsExactly(resolve(SPEC).paths().get(0).toString());
         assertThat(hub.fileRequests).hasSize(1);
 
-        ModelResolver resolver = hub.resolver(cache.resolve("threads"), progress);
+        ModelResolver resolver = Resolvers.of(hub, cache.resolve("threads"), progress);
         List<CompletableFuture<ModelFiles>> starts = IntStream.range(0, 4)
                 .mapToObj(i ->
                         CompletableFuture.supplyAsync(() -> resolver.resolve(SPEC), task -> new Thread(task).start()))

@@ -15,6 +15,9 @@ import dev.baton.engine.ModelOptions;
 import dev.baton.engine.binding.GgufWriter;
 import dev.baton.engine.context.Context;
 import dev.baton.engine.error.EngineException;
+import dev.baton.hub.Hub;
+import dev.baton.hub.ProgressBar;
+import dev.baton.testing.FakeHub;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -40,12 +43,12 @@ class ModelResolverTest {
     private final ByteArrayOutputStream progress = new ByteArrayOutputStream();
 
     private ModelFiles resolve(Object spec) {
-        return new ModelResolver(
+        return new ModelResolver(new Hub(
                         folder.resolve("cache"),
                         Map.of(),
                         new ProgressBar(new PrintStream(progress, true, UTF_8), false),
                         Thread::sleep,
-                        Downloader.RANGE_BYTES)
+                        Hub.RANGE_BYTES))
                 .resolve(spec.toString());
     }
 

@@ -1,6 +1,5 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
-import dev.baton.engine.error.EngineException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.LongSupplier;
@@ -23,21 +22,18 @@ final class Retries {
         T run() throws IOException;
     }
 
-    @FunctionalInterface
-    interface Sleeper {
-        void sleep(long millis) throws InterruptedException;
-    }
-
     private final ProgressBar progress;
-    private final Sleeper sleeper;
+    private final Hub.Sleeper sleeper;
+    private final String alternative;
 
-    Retries(ProgressBar progress, Sleeper sleeper) {
+    Retries(ProgressBar progress, Hub.Sleeper sleeper, String alternative) {
         this.progress = progress;
         this.sleeper = sleeper;
+        this.alternative = alternative;
     }
 
     /**
-     * Repeats the attempt while it throws {@link IOException}. Giving up is an {@link EngineException}.
+     * Repeats the attempt while it throws {@link IOException}. Giving up is an {@link HubException}.
      *
      * @param task begins the messages, as in "Downloading x from y"
      * @param received the bytes so far
@@ -62,7 +58,7 @@ final class Retries {
                     seconds = Math.max(seconds, throttled.delay.toSeconds() + ROUNDING_SECONDS);
                     throttledSeconds += seconds;
                     if (throttledSeconds > MAX_THROTTLED.toSeconds()) {
-                        throw new EngineException(
+                        throw new HubException(
                                 "%s is throttled (%s), and waiting %d s more would pass the limit of %d minutes."
                                         .formatted(task, e.getMessage(), seconds, MAX_THROTTLED.toMinutes()),
                                 "Start again later; the download will resume. The hub allows more requests with a token.",
@@ -72,9 +68,9 @@ final class Retries {
                 } else if (++failures < MAX_FAILURES) {
                     pause("%s failed: %s.".formatted(task, e), seconds);
                 } else {
-                    throw new EngineException(
+                    throw new HubException(
                             "%s failed: %s.".formatted(task, e),
-                            "Check the network and start again; the download will resume. Or give a GGUF's path.",
+                            "Check the network and start again; the download will resume. " + alternative,
                             e);
                 }
             }
@@ -87,7 +83,7 @@ final class Retries {
             sleeper.sleep(Duration.ofSeconds(seconds).toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new EngineException("The download was interrupted.", "Start again; it will resume.", e);
+            throw new HubException("The download was interrupted.", "Start again; it will resume.", e);
         }
     }
 }

@@ -1,14 +1,14 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.baton.engine.ModelFiles;
-import dev.baton.engine.error.EngineException;
+import dev.baton.testing.FakeHub;
 import dev.baton.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,8 +18,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DownloaderTest {
     @TempDir
@@ -37,18 +35,22 @@ class DownloaderTest {
         hub.files.put("m.gguf", weights);
     }
 
-    private ModelFiles resolve() {
-        return hub.resolver(cache, progress).resolve("hf:acme/model");
+    private Download download() {
+        return Download.from(hub, cache, progress);
     }
 
     private void assertFails(String... words) {
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
-                .withMessageContainingAll(words);
+        assertThatExceptionOfType(HubException.class).isThrownBy(this::download).withMessageContainingAll(words);
+    }
+
+    private void assertTheDiskFails(String words) {
+        assertThatExceptionOfType(UncheckedIOException.class)
+                .isThrownBy(this::download)
+                .withMessageContaining(words);
     }
 
     private void assertArrives() {
-        ModelFiles files = resolve();
+        Download files = download();
         assertThat(files.paths().get(0)).hasBinaryContent(weights);
         assertThat(files.digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
     }
@@ -139,22 +141,11 @@ class DownloaderTest {
         assertArrives();
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void neitherTheDownloadNorALaterStartReadsTheModelBackForItsDigest(boolean split) {
-        if (split) {
-            split();
-        }
-        String expected = FakeHub.hash("SHA-256", "", weights);
-        assertThat(List.of(resolve().digest(), resolve().digest())).containsOnly(expected);
-        assertThat(progress.toString(UTF_8)).contains("100%").doesNotContain("Hashing");
-    }
-
     @Test
     void aResumedDownloadHashesWhatItHasOnceWithProgress() throws IOException {
         split();
         breakOffAfter(2);
-        assertThat(resolve().digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
+        assertThat(download().digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
         assertThat(progress.toString(UTF_8).lines().filter(line -> line.matches("Hashing.*100%.*")))
                 .map(line -> line.split(" ", -1)[1])
                 .containsExactly("m-00001-of-00002.gguf", "m-00002-of-00002.gguf.partial");
@@ -164,7 +155,7 @@ class DownloaderTest {
     void aDamagedPartialFileIsDownloadedAgainAndLeavesNoTraceInTheDigest() throws IOException {
         split();
         Files.writeString(breakOffAfter(2), "damage");
-        assertThat(resolve().digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
+        assertThat(download().digest()).isEqualTo(FakeHub.hash("SHA-256", "", weights));
     }
 
     @Test
@@ -175,7 +166,7 @@ class DownloaderTest {
         Files.delete(partial);
         Files.createSymbolicLink(partial, full);
 
-        assertFails("has room");
+        assertTheDiskFails("IOException");
         assertThat(partials()).isEmpty();
         assertThat(ranges()).hasSize(1);
         assertArrives();
@@ -185,7 +176,7 @@ class DownloaderTest {
     void aDownloadThatCannotFitIsNotBegunAndGivesItsSpaceBack() throws IOException {
         breakOffAfter(1);
         hub.extraListedBytes = 1L << 60;
-        assertFails("the download needs", "BATON_CACHE");
+        assertTheDiskFails("the download needs");
         assertThat(partials()).isEmpty();
         assertThat(ranges()).isEmpty();
     }
@@ -194,6 +185,6 @@ class DownloaderTest {
     void allPartsOfASplitModelMustFit() throws IOException {
         split();
         hub.extraListedBytes = Files.getFileStore(cache).getUsableSpace() / 4 * 3;
-        assertFails("the download needs");
+        assertTheDiskFails("the download needs");
     }
 }

@@ -1,10 +1,8 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
-import dev.baton.engine.error.EngineException;
-import dev.baton.engine.source.HubRepository.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,12 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Brings files of a repository into a folder, a range at a time, and hashes the bytes as they pass. */
 final class Downloader {
-    /**
-     * The hub's storage refuses to send a very large file in one piece. Each range costs one of the 3,000 requests that
-     * the hub allows in five minutes, which at this size lasts for 2.6 GB/s.
-     */
-    static final long RANGE_BYTES = 256 << 20;
-
     /** What an earlier start left was damaged. As an {@link IOException}, it has {@link CachedFile} remove that. */
     private static final class DamagedPartial extends IOException {
         private static final long serialVersionUID = 1;
@@ -31,49 +23,20 @@ final class Downloader {
 
     private final HubRepository hub;
     private final long rangeBytes;
-    private final WeightsDigests weightsDigests;
     private final ProgressBar progress;
 
-    Downloader(HubRepository hub, long rangeBytes, WeightsDigests weightsDigests, ProgressBar progress) {
+    Downloader(HubRepository hub, long rangeBytes, ProgressBar progress) {
         this.hub = hub;
         this.rangeBytes = rangeBytes;
-        this.weightsDigests = weightsDigests;
         this.progress = progress;
     }
 
-    /** Downloads the files that the folder lacks, going on from where an earlier start stopped. */
-    List<Path> files(List<File> files, Path folder) throws IOException {
-        obtainAll(files, folder, List.of());
-        return paths(files, folder);
-    }
-
-    /** As {@link #files}, for the parts of a GGUF, and stores their digest for the workers. */
-    List<Path> model(List<File> parts, Path folder) throws IOException {
-        List<Path> paths = paths(parts, folder);
-        if (paths.stream().allMatch(Files::exists)) {
-            return paths;
-        }
-        if (parts.size() == 1 && parts.get(0).large()) {
-            weightsDigests.remember(files(parts, folder), parts.get(0).checksum());
-        } else {
-            // No checksum of the hub's covers the parts end to end.
-            MessageDigest joined = Digests.sha256();
-            obtainAll(parts, folder, List.of(joined));
-            weightsDigests.remember(paths, Digests.finish(joined));
-        }
-        return paths;
-    }
-
-    private static List<Path> paths(List<File> files, Path folder) {
-        return files.stream().map(file -> folder.resolve(file.name())).toList();
-    }
-
     /** Each of {@code joined} gets all the files' bytes, in order. */
-    private void obtainAll(List<File> files, Path folder, List<MessageDigest> joined) throws IOException {
+    void obtainAll(List<HubFile> files, Path folder, List<MessageDigest> joined) throws IOException {
         try {
             for (int i = 0; i < files.size(); i++) {
-                File file = files.get(i);
-                List<File> remaining = files.subList(i, files.size());
+                HubFile file = files.get(i);
+                List<HubFile> remaining = files.subList(i, files.size());
                 var downloaded = new AtomicBoolean();
                 Path path = CachedFile.obtain(folder.resolve(file.name()), partial -> {
                     requireSpace(remaining, folder);
@@ -91,10 +54,10 @@ final class Downloader {
         }
     }
 
-    private static void requireSpace(List<File> files, Path folder) throws IOException {
+    private static void requireSpace(List<HubFile> files, Path folder) throws IOException {
         long needed = 0;
         long available = Files.getFileStore(folder).getUsableSpace();
-        for (File file : files) {
+        for (HubFile file : files) {
             Path path = folder.resolve(file.name());
             if (!Files.exists(path)) {
                 needed += file.size();
@@ -109,12 +72,12 @@ final class Downloader {
 
     /** One file on its way. The digests always hold exactly the {@link #done} bytes that are on the disk. */
     private final class Transfer {
-        private final File file;
+        private final HubFile file;
         private final MessageDigest checksum;
         private final List<MessageDigest> digests;
         private long done;
 
-        Transfer(File file, List<MessageDigest> joined) {
+        Transfer(HubFile file, List<MessageDigest> joined) {
             this.file = file;
             this.checksum = file.large() ? Digests.sha256() : Digests.gitBlob(file.size());
             this.digests = new ArrayList<>(joined);
@@ -140,7 +103,7 @@ final class Downloader {
                 throw new DamagedPartial();
             }
             Files.delete(partial);
-            throw new EngineException(
+            throw new HubException(
                     "%s of %s arrived with the wrong checksum.".formatted(file.path(), hub.name),
                     "Try again. If it persists, check HF_ENDPOINT and any proxy on the way.");
         }

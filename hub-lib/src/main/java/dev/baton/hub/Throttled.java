@@ -1,4 +1,4 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import java.io.IOException;
 import java.net.HttpURLConnection;

@@ -1,6 +1,5 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
-import dev.baton.engine.error.EngineException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
@@ -50,7 +49,7 @@ final class HubHttp {
 
     /**
      * A response with status 200 or, if the headers ask for a range, perhaps 206. {@link IOException} is worth another
-     * try; {@link EngineException} is the hub's refusal.
+     * try; {@link HubException} is the hub's refusal.
      */
     HttpURLConnection get(URI first, Map<String, String> headers) throws IOException {
         URI address = first;
@@ -72,7 +71,7 @@ final class HubHttp {
                 progress.note("%s refused the token in %s. Going on without it.".formatted(host(), token.get().source));
                 storedTokenRefused = true;
             } else if (status / 100 == 4 && status != 408 && status != 429) {
-                throw new EngineException(
+                throw new HubException(
                         "%s answered %d for %s%s."
                                 .formatted(
                                         address.getHost(),
@@ -155,7 +154,7 @@ final class HubHttp {
             }
             return address;
         } catch (URISyntaxException e) {
-            throw new EngineException(variable + " is not a web address.", "Give it as https://HOST[:PORT].", e);
+            throw new HubException(variable + " is not a web address.", "Give it as https://HOST[:PORT].", e);
         }
     }
 }

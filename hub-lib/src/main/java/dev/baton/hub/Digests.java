@@ -1,4 +1,4 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,12 +12,12 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** Hashes of texts and files, in hexadecimal. */
-final class Digests {
+public final class Digests {
     static final int BUFFER_BYTES = 1 << 18;
 
     private Digests() {}
 
-    static MessageDigest sha256() {
+    public static MessageDigest sha256() {
         return start("SHA-256");
     }
 
@@ -36,18 +36,23 @@ final class Digests {
         }
     }
 
-    static String finish(MessageDigest digest) {
+    public static String finish(MessageDigest digest) {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    static String ofText(String text) {
+    public static String ofText(String text) {
         MessageDigest digest = sha256();
         digest.update(text.getBytes(UTF_8));
         return finish(digest);
     }
 
+    /** Short enough for a name in the cache. */
+    public static String shortOfText(String text) {
+        return ofText(text).substring(0, 16);
+    }
+
     /** Reads the file once, into all the digests, and returns its length. */
-    static long add(Path file, List<MessageDigest> digests, ProgressBar progress) throws IOException {
+    public static long add(Path file, List<MessageDigest> digests, ProgressBar progress) throws IOException {
         String label = "Hashing " + file.getFileName();
         long size = Files.size(file);
         byte[] buffer = new byte[BUFFER_BYTES];

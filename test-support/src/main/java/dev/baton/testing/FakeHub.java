@@ -1,15 +1,12 @@
-package dev.baton.engine.source;
+package dev.baton.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -17,44 +14,49 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A hub with the one repository {@code acme/model}, on loopback. Like the real one, it sends files from another host. */
-final class FakeHub implements AutoCloseable {
-    record Request(String path, String range, String authorization) {}
+public final class FakeHub implements AutoCloseable {
+    public record Request(
+            String path, @Nullable String range, @Nullable String authorization) {}
 
-    record Refusal(int status, Map<String, String> headers) {}
+    public record Refusal(int status, Map<String, String> headers) {}
 
-    final Map<String, byte[]> files = new TreeMap<>();
-    final List<Request> hubRequests = new CopyOnWriteArrayList<>();
-    final List<Request> fileRequests = new CopyOnWriteArrayList<>();
+    public final Map<String, byte[]> files = new TreeMap<>();
+    public final List<Request> hubRequests = new CopyOnWriteArrayList<>();
+    public final List<Request> fileRequests = new CopyOnWriteArrayList<>();
     /** Each answers one request, in place of the list of files or of a file. */
-    final Queue<Refusal> listRefusals = new ConcurrentLinkedQueue<>();
+    public final Queue<Refusal> listRefusals = new ConcurrentLinkedQueue<>();
 
-    final Queue<Refusal> fileRefusals = new ConcurrentLinkedQueue<>();
-    /** What the resolvers get as their variables. */
-    final Map<String, String> environment = new HashMap<>();
-    /** The seconds that the resolvers would have slept. */
-    final List<Long> pauses = new CopyOnWriteArrayList<>();
+    public final Queue<Refusal> fileRefusals = new ConcurrentLinkedQueue<>();
+    /** What its clients get as their variables. */
+    public final Map<String, String> environment = new HashMap<>();
+    /** The seconds that its clients would have slept. */
+    public final List<Long> pauses = new CopyOnWriteArrayList<>();
 
-    volatile long rangeBytes = Downloader.RANGE_BYTES;
-    volatile long extraListedBytes;
-    volatile int rangeShift;
-    volatile int bytesPerResponse = Integer.MAX_VALUE;
-    volatile int responsesLeft = Integer.MAX_VALUE;
-    volatile boolean honoursRanges = true;
-    volatile boolean damages;
+    /** The most that its clients are to ask for at once. */
+    public volatile long rangeBytes = 256 << 20;
+
+    public volatile long extraListedBytes;
+    public volatile int rangeShift;
+    public volatile int bytesPerResponse = Integer.MAX_VALUE;
+    public volatile int responsesLeft = Integer.MAX_VALUE;
+    public volatile boolean honoursRanges = true;
+    public volatile boolean damages;
 
     private final HttpServer hub = listen();
     private final HttpServer storage = listen();
 
-    FakeHub() {
+    public FakeHub() {
         environment.putAll(Map.of("HF_ENDPOINT", endpoint() + "/", "HF_TOKEN", "secret"));
         hub.createContext("/api/models/acme/model/tree/main", this::list);
         hub.createContext("/acme/model/resolve/main/", exchange -> {
@@ -77,17 +79,13 @@ final class FakeHub implements AutoCloseable {
         }
     }
 
-    String endpoint() {
+    public String endpoint() {
         return address(hub);
     }
 
-    ModelResolver resolver(Path cache, OutputStream progress) {
-        return new ModelResolver(
-                cache,
-                environment,
-                new ProgressBar(new PrintStream(progress, true, UTF_8), false),
-                millis -> pauses.add(millis / 1000),
-                rangeBytes);
+    /** For its clients to call in place of {@link Thread#sleep(long)}. */
+    public void sleep(long millis) {
+        pauses.add(millis / 1000);
     }
 
     private static String address(HttpServer server) {
@@ -122,7 +120,7 @@ final class FakeHub implements AutoCloseable {
     }
 
     private Map<String, Object> entry(String path) {
-        byte[] content = files.get(path);
+        byte[] content = content(path);
         var entry = new HashMap<String, Object>(
                 Map.of("type", "file", "path", path, "size", content.length + extraListedBytes));
         entry.put("oid", hash("SHA-1", "blob " + content.length + "\0", content));
@@ -132,7 +130,11 @@ final class FakeHub implements AutoCloseable {
         return entry;
     }
 
-    static String hash(String algorithm, String prefix, byte[] content) {
+    private byte[] content(String path) {
+        return Objects.requireNonNull(files.get(path), path);
+    }
+
+    public static String hash(String algorithm, String prefix, byte[] content) {
         try {
             MessageDigest digest = MessageDigest.getInstance(algorithm);
             digest.update(prefix.getBytes(UTF_8));
@@ -152,8 +154,8 @@ final class FakeHub implements AutoCloseable {
             send(exchange, 503, new byte[0]);
             return;
         }
-        byte[] content = files.get(request.path().replace("/acme/model/resolve/main/", ""))
-                .clone();
+        byte[] content =
+                content(request.path().replace("/acme/model/resolve/main/", "")).clone();
         if (damages) {
             content[0]++;
         }

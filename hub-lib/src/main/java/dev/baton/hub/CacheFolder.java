@@ -1,4 +1,4 @@
-package dev.baton.engine;
+package dev.baton.hub;
 
 import java.nio.file.Path;
 import java.util.Optional;
@@ -17,7 +17,7 @@ public final class CacheFolder {
                 .toAbsolutePath();
     }
 
-    static Optional<Path> variable(String name) {
+    public static Optional<Path> variable(String name) {
         return Optional.ofNullable(System.getenv(name))
                 .filter(value -> !value.isEmpty())
                 .map(Path::of);

@@ -1,9 +1,9 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import java.io.PrintStream;
 
 /** Shows a download or a hash: redrawn in place on a terminal, and a line for each tenth elsewhere. */
-final class ProgressBar {
+public final class ProgressBar {
     static final long MEGABYTE = 1_000_000;
 
     private static final int WIDTH = 25;
@@ -13,7 +13,7 @@ final class ProgressBar {
     private String shown = "";
     private boolean lineOpen;
 
-    ProgressBar(PrintStream out, boolean terminal) {
+    public ProgressBar(PrintStream out, boolean terminal) {
         this.out = out;
         this.terminal = terminal;
     }
@@ -50,7 +50,7 @@ final class ProgressBar {
         }
     }
 
-    synchronized void note(String text) {
+    public synchronized void note(String text) {
         endLine();
         out.println(text);
     }

@@ -1,8 +1,7 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.baton.engine.error.EngineException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +24,7 @@ final class HubToken {
 
     private HubToken(String secret, String source, boolean stored) {
         if (!secret.matches("\\p{Graph}+")) {
-            throw new EngineException(
+            throw new HubException(
                     source + " holds characters that no token has.", stored ? STORED_REMEDY : "Copy the token again.");
         }
         this.secret = secret;
@@ -49,7 +48,7 @@ final class HubToken {
                     .filter(secret -> !secret.isEmpty())
                     .map(secret -> new HubToken(secret, file.toString(), true));
         } catch (IOException e) {
-            throw new EngineException("The token in %s cannot be read: %s.".formatted(file, e), STORED_REMEDY, e);
+            throw new HubException("The token in %s cannot be read: %s.".formatted(file, e), STORED_REMEDY, e);
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -13,12 +13,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Makes a file once, however many threads and processes want it. A file that exists is whole. */
-final class CachedFile {
+public final class CachedFile {
     /** A file lock belongs to the process, so its threads need a lock of their own. */
     private static final Map<Path, Object> THREAD_LOCKS = new ConcurrentHashMap<>();
 
     @FunctionalInterface
-    interface Maker {
+    public interface Maker {
         /**
          * Completes {@code partial}, which may hold what an interrupted attempt left. After an {@link IOException}, such
          * as a full disk's, that file is removed; after any other failure it stays for the next attempt.
@@ -27,18 +27,18 @@ final class CachedFile {
     }
 
     @FunctionalInterface
-    interface Check {
+    public interface Check {
         boolean passes(Path file) throws IOException;
     }
 
     private CachedFile() {}
 
-    static Path obtain(Path file, Maker maker) throws IOException {
+    public static Path obtain(Path file, Maker maker) throws IOException {
         return obtain(file, any -> true, maker);
     }
 
     /** Also replaces a file that is no longer {@code usable}, in one step, so that no reader finds it missing. */
-    static Path obtain(Path file, Check usable, Maker maker) throws IOException {
+    public static Path obtain(Path file, Check usable, Maker maker) throws IOException {
         if (Files.exists(file) && usable.passes(file)) {
             return file;
         }

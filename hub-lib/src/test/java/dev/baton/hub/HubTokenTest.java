@@ -1,12 +1,11 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.baton.engine.ModelFiles;
-import dev.baton.engine.error.EngineException;
-import dev.baton.engine.source.FakeHub.Refusal;
+import dev.baton.testing.FakeHub;
+import dev.baton.testing.FakeHub.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,8 +45,8 @@ class HubTokenTest {
         return Files.writeString(file, token);
     }
 
-    private ModelFiles resolve() {
-        return hub.resolver(cache, progress).resolve("hf:acme/model");
+    private Download download() {
+        return Download.from(hub, cache, progress);
     }
 
     private Stream<String> sentToHub() {
@@ -78,7 +77,7 @@ class HubTokenTest {
             String[] parts = variable.split("=", -1);
             hub.environment.put(parts[0], parts[1].replace("$HOME", home.toString()));
         }
-        resolve();
+        download();
         assertThat(sentToHub()).containsOnly(expected == null ? null : "Bearer " + expected);
         assertThat(hub.fileRequests).extracting(FakeHub.Request::authorization).containsOnlyNulls();
     }
@@ -86,7 +85,7 @@ class HubTokenTest {
     @Test
     void anExpiredLoginDoesNotStopAPublicDownload() {
         hub.listRefusals.add(new Refusal(401, Map.of()));
-        resolve();
+        download();
         assertThat(sentToHub()).containsExactly("Bearer secret-default", null, null);
         assertThat(progress.toString(UTF_8))
                 .contains("refused the token in " + home)
@@ -97,21 +96,17 @@ class HubTokenTest {
     void aRefusalSaysWhereTheTokenCameFromButNotWhatItIs() {
         hub.environment.put("HF_TOKEN", "secret");
         hub.listRefusals.add(new Refusal(401, Map.of()));
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
+        assertThatExceptionOfType(HubException.class)
+                .isThrownBy(this::download)
                 .withMessageContainingAll("401", "the token in HF_TOKEN")
                 .withMessageNotContaining("secret");
     }
 
     @Test
-    void aDamagedTokenFileStopsADownloadButNotACachedModel() throws IOException {
-        ModelFiles cached = resolve();
+    void aDamagedTokenFileStopsADownload() throws IOException {
         Path file = store(".cache/huggingface/token", "secret\nsecond line");
-        assertThat(resolve()).isEqualTo(cached);
-
-        Files.delete(cached.paths().get(0));
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
+        assertThatExceptionOfType(HubException.class)
+                .isThrownBy(this::download)
                 .withMessageContainingAll(file.toString(), "hf auth login")
                 .withMessageNotContaining("secret");
     }

@@ -1,12 +1,11 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.baton.engine.ModelFiles;
-import dev.baton.engine.error.EngineException;
-import dev.baton.engine.source.FakeHub.Refusal;
+import dev.baton.testing.FakeHub;
+import dev.baton.testing.FakeHub.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
@@ -33,8 +32,8 @@ class RetriesTest {
         hub.files.put("m.gguf", new byte[3]);
     }
 
-    private ModelFiles resolve() {
-        return hub.resolver(cache, progress).resolve("hf:acme/model");
+    private Download download() {
+        return Download.from(hub, cache, progress);
     }
 
     @ParameterizedTest
@@ -53,7 +52,7 @@ class RetriesTest {
         var refusal = new Refusal(status, Map.of(header, value));
         hub.listRefusals.add(refusal);
         hub.fileRefusals.add(refusal);
-        resolve();
+        download();
         assertThat(hub.pauses).containsExactly(seconds, seconds);
         assertThat(progress.toString(UTF_8)).contains("status " + status, "Trying again in " + seconds + " s");
     }
@@ -62,7 +61,7 @@ class RetriesTest {
     void ofTwoHeadersTheLongerWaitCounts() {
         hub.listRefusals.add(new Refusal(429, Map.of("Retry-After", "30", "RateLimit", "\"api\";r=0;t=45")));
         hub.listRefusals.add(new Refusal(429, Map.of("Retry-After", "60", "RateLimit", "\"api\";r=0;t=45")));
-        resolve();
+        download();
         assertThat(hub.pauses).containsExactly(46L, 61L);
     }
 
@@ -97,8 +96,8 @@ class RetriesTest {
     @Test
     void throttlingWithoutATimeIsWaitedOutForAQuarterOfAnHour() {
         hub.fileRefusals.addAll(Collections.nCopies(100, new Refusal(429, Map.of())));
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
+        assertThatExceptionOfType(HubException.class)
+                .isThrownBy(this::download)
                 .withMessageContainingAll("429", "limit of 15 minutes", "resume");
         assertThat(hub.pauses).startsWith(1L, 2L, 4L, 8L, 16L, 32L, 60L, 60L);
         assertThat(hub.pauses.stream().mapToLong(Long::longValue).sum()).isBetween(14 * 60L, 15 * 60L);
@@ -108,8 +107,8 @@ class RetriesTest {
     @ValueSource(strings = {"3600", "99999999999999999999999"})
     void aWaitPastTheLimitIsNotBegun(String seconds) {
         hub.listRefusals.add(new Refusal(429, Map.of("Retry-After", seconds)));
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
+        assertThatExceptionOfType(HubException.class)
+                .isThrownBy(this::download)
                 .withMessageContaining("limit of 15 minutes");
         assertThat(hub.pauses).isEmpty();
     }
@@ -117,9 +116,7 @@ class RetriesTest {
     @Test
     void otherFailuresEndTheStartAfterFiveTries() {
         hub.responsesLeft = 0;
-        assertThatExceptionOfType(EngineException.class)
-                .isThrownBy(this::resolve)
-                .withMessageContaining("503");
+        assertThatExceptionOfType(HubException.class).isThrownBy(this::download).withMessageContaining("503");
         assertThat(hub.pauses).containsExactly(1L, 2L, 4L, 8L);
     }
 }

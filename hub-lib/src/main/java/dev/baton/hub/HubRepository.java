@@ -1,6 +1,5 @@
-package dev.baton.engine.source;
+package dev.baton.hub;
 
-import dev.baton.engine.error.EngineException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -22,13 +21,6 @@ final class HubRepository {
     private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-(\\d{1,18})/(\\d{1,18}|\\*)");
     private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]+)>;\\s*rel=\"next\"");
 
-    /** A large file's checksum is its SHA-256, and a small one's is its Git object id. */
-    record File(String path, long size, String checksum, boolean large) {
-        String name() {
-            return path.substring(path.lastIndexOf('/') + 1);
-        }
-    }
-
     /** A file's bytes from {@code start} up to but without {@code end}. */
     record Range(long start, long end, InputStream body) {}
 
@@ -44,8 +36,8 @@ final class HubRepository {
         this.retries = retries;
     }
 
-    List<File> list() throws IOException {
-        var files = new ArrayList<File>();
+    List<HubFile> list() throws IOException {
+        var files = new ArrayList<HubFile>();
         URI next = URI.create(http.address("/api/models/" + name + "/tree/main") + "?recursive=true");
         for (int pages = 0; pages < MAX_PAGES; pages++) {
             URI address = next;
@@ -53,7 +45,7 @@ final class HubRepository {
             for (JsonNode entry : page.entries()) {
                 if (entry.path("type").asString("").equals("file")) {
                     boolean large = entry.hasNonNull("lfs");
-                    files.add(new File(
+                    files.add(new HubFile(
                             entry.path("path").asString(""),
                             entry.path("size").asLong(0),
                             (large ? entry.path("lfs") : entry).path("oid").asString(""),
@@ -66,7 +58,7 @@ final class HubRepository {
             }
             next = HubHttp.follow(address, link.group(1));
         }
-        throw new EngineException(name + " has too many files to list.", "Download the model, and give its path.");
+        throw new HubException(name + " has too many files to list.", "Download the model, and give its path.");
     }
 
     private Page page(URI address) throws IOException {
@@ -81,7 +73,7 @@ final class HubRepository {
     }
 
     /** Asks for a range. The answer has the byte at {@code start}, but a server may send more or less around it. */
-    Range open(File file, long start, long end) throws IOException {
+    Range open(HubFile file, long start, long end) throws IOException {
         HttpURLConnection response = http.get(
                 http.address("/" + name + "/resolve/main/" + file.path()),
                 Map.of("Range", "bytes=" + start + "-" + (end - 1)));
@@ -96,7 +88,7 @@ final class HubRepository {
         }
         if (!sent.group(3).equals("*") && Long.parseLong(sent.group(3)) != file.size()) {
             response.disconnect();
-            throw new EngineException(
+            throw new HubException(
                     "%s of %s has changed on the hub since it was listed.".formatted(file.path(), name),
                     "Start again, to download the new file.");
         }
