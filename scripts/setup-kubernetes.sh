@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
-# Points the manifests at your images and model, and creates the cluster token in kubectl's current namespace.
+# Points the manifests at your images and model, and creates their secrets in kubectl's current namespace.
 set -euo pipefail
 CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../kubernetes"
 
 usage() {
   cat <<'TEXT'
-Usage: scripts/setup-kubernetes.sh [--registry R] [--tag T] [--model M]
+Usage: scripts/setup-kubernetes.sh [--registry R] [--tag T] [--model M] [--engine-model M]
 
   --registry, --tag  as given to docker/build.sh
   --model            hf:OWNER/REPO[:FILE], synthetic:tiny, or a GGUF file under /models in the pods
+  --engine-model     hf:OWNER/REPO, for the vLLM, SGLang and TensorRT-LLM deployments
 
-It edits the files under kubernetes/, and leaves alone what you do not name. It keeps a cluster token that exists.
+It edits the files under kubernetes/, and leaves alone what you do not name. It keeps a token or key that exists.
 HF_TOKEN and BATON_API_KEYS, when set, go into the Secret too.
 TEXT
 }
@@ -39,13 +40,25 @@ store() {
   echo "Stored $1 in the Secret 'baton'."
 }
 
-registry='' tag='' model=''
+# generate KEY: stores a random value, unless there is one.
+generate() {
+  local stored
+  stored=$(kubectl get secret baton -o "jsonpath={.data.$1}")
+  if [[ -n $stored ]]; then
+    echo "Kept $1 in the Secret 'baton'."
+  else
+    store "$1" "$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')"
+  fi
+}
+
+registry='' tag='' model='' engine_model=''
 while (($# > 0)); do
   case $1 in
     -h | --help) usage && exit 0 ;;
-    --registry | --tag | --model)
+    --registry | --tag | --model | --engine-model)
       [[ -n ${2-} ]] || refuse "$1 needs a value"
-      printf -v "${1#--}" '%s' "${2%/}"
+      option=${1#--}
+      printf -v "${option//-/_}" '%s' "${2%/}"
       shift 2
       ;;
     *) refuse "unknown option '$1'" ;;
@@ -56,16 +69,14 @@ models='^((hf:|synthetic:|/)[[:alnum:]_./:@+ -]+)?$'
 [[ $registry =~ ^([[:alnum:]][[:alnum:]_./:-]*)?$ && $registry != *://* ]] || refuse "'$registry' is not a registry, as in HOST/TEAM"
 [[ $tag =~ ^([[:alnum:]_][[:alnum:]_.-]{0,127})?$ ]] || refuse "'$tag' is not an image tag"
 [[ $model =~ $models ]] || refuse "'$model' is not hf:OWNER/REPO[:FILE], synthetic:NAME or a plain absolute path"
+[[ $engine_model =~ ^(hf:[[:alnum:]][[:alnum:]_.-]*/[[:alnum:]][[:alnum:]_.-]*)?$ ]] || refuse "'$engine_model' is not hf:OWNER/REPO"
 command -v kubectl >/dev/null || die "kubectl is not on PATH"
 
-secret=$(kubectl get secret baton --ignore-not-found -o 'jsonpath={.metadata.name} {.data.cluster-token}') ||
+secret=$(kubectl get secret baton --ignore-not-found -o name) ||
   die "kubectl cannot read Secrets. Check its current context and namespace."
-[[ $secret == baton* ]] || kubectl create secret generic baton >/dev/null
-if [[ $secret == baton\ ?* ]]; then
-  echo "Kept the cluster token in the Secret 'baton'."
-else
-  store cluster-token "$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')"
-fi
+[[ -n $secret ]] || kubectl create secret generic baton >/dev/null
+generate cluster-token
+generate transfer-key
 [[ -z ${HF_TOKEN-} ]] || store hf-token "$HF_TOKEN"
 [[ -z ${BATON_API_KEYS-} ]] || store api-keys "$BATON_API_KEYS"
 
@@ -73,6 +84,12 @@ images=components/images/kustomization.yaml
 [[ -z $registry ]] || edit $images "s|name: ([a-z-]+), newName: \"[^\"]*\"|name: \\1, newName: \"$registry/\\1\"|"
 [[ -z $tag ]] || edit $images "s|newTag: \"[^\"]*\"|newTag: \"$tag\"|"
 [[ -z $model ]] || edit common/configmap.yaml "s|BATON_MODEL: .*|BATON_MODEL: \"$model\"|"
+if [[ -n $engine_model ]]; then
+  name=$(tr '[:upper:]' '[:lower:]' <<<"${engine_model#*/}" | sed -E 's/[^a-z0-9]+/-/g; s/-$//')
+  edit common/configmap.yaml "s|ENGINE_MODEL: .*|ENGINE_MODEL: \"${engine_model#hf:}\"|
+    s|ENGINE_MODEL_NAME: .*|ENGINE_MODEL_NAME: \"$name\"|"
+  echo "Clients call that model '$name'. Check ENGINE_CONTEXT in kubernetes/common/configmap.yaml against it."
+fi
 ./render.sh
 [[ $model != /* ]] ||
   echo "Pods find '$model' only on a volume: add the model-claim component to your overlay, and run kubernetes/render.sh."
@@ -83,6 +100,11 @@ Next, with tcp, ucx, rdma or xgmi:
   kubectl apply -f kubernetes/common/configmap.yaml
   kubectl apply -f kubernetes/tcp/deployment.yaml
   scripts/test-inference.sh baton-tcp
+
+Or with trtllm-ucx, vllm-ucx, sglang-mooncake or sglang-mori:
+  kubectl apply -f kubernetes/common/configmap.yaml
+  kubectl apply -k kubernetes/trtllm-ucx
+  scripts/test-inference.sh trtllm-ucx
 
 Pods that run already take a new model, token or key only after:
   kubectl rollout restart deployment -l app.kubernetes.io/name=baton

@@ -53,6 +53,23 @@ class KubernetesIT {
         assertThat(validate("-f", "kubernetes/" + file + ".yaml").succeeds()).contains("(server dry run)");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"trtllm-ucx", "vllm-ucx", "sglang-mooncake", "sglang-mori"})
+    void everyEngineOverlayIsValidWithAndWithoutTheOptInComponents(String overlay) throws IOException {
+        assertThat(validate("-k", "kubernetes/" + overlay).succeeds())
+                .contains("deployment.apps/" + overlay + " created (server dry run)");
+
+        edit(overlay + "/kustomization.yaml", "  - ../components/rdma-device\n", "");
+        edit(
+                overlay + "/kustomization.yaml",
+                "images",
+                String.join("\n  - ../components/", "rdma-device", "privileged", "model-claim", "images"));
+
+        assertThat(validate("-k", copy.resolve("kubernetes/" + overlay), "-o", "yaml")
+                        .succeeds())
+                .contains("privileged: true", "claimName: baton-models", "rdma/hca: \"1\"");
+    }
+
     @Test
     void validationCatchesAMisspeltField() throws IOException {
         Path file = edit("tcp/deployment.yaml", "livenessProbe", "livelinessProbe");
@@ -121,8 +138,26 @@ class KubernetesIT {
                 .contains("images.example:5000/team/baton-worker-rocm:1.10", "team/baton-frontend:1.10");
     }
 
+    @Test
+    void setUpPreparesTheEngineOverlays() {
+        setUp(Map.of(), "--engine-model", "hf:Org/Big_Model-3.1", "--tag", "2.0")
+                .succeeds();
+        String key = secret("transfer-key");
+        setUp(Map.of()).succeeds();
+
+        assertThat(key).matches("[0-9a-f]{64}").isEqualTo(secret("transfer-key"));
+        assertThat(key).isNotEqualTo(secret("cluster-token"));
+        assertThat(copy.resolve("kubernetes/common/configmap.yaml"))
+                .content()
+                .contains("ENGINE_MODEL: \"Org/Big_Model-3.1\"", "ENGINE_MODEL_NAME: \"big-model-3-1\"")
+                .containsOnlyOnce("Big_Model");
+        assertThat(server.kubectl("kustomize", copy.resolve("kubernetes/vllm-ucx"))
+                        .succeeds())
+                .contains("image: baton-frontend:2.0", "image: vllm/vllm-openai:v");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"--registry", "--tag", "--model"})
+    @ValueSource(strings = {"--registry", "--tag", "--model", "--engine-model"})
     void setUpRefusesAValueThatWouldBreakTheFiles(String option) {
         assertThat(setUp(Map.of(), option, "/a\"b|c").fails()).contains("is not");
         Command.start("diff", "-r", "kubernetes", copy.resolve("kubernetes")).succeeds();

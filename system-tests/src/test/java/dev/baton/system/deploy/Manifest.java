@@ -13,17 +13,29 @@ import tools.jackson.databind.JsonNode;
 /** The objects that an operator applies for one transport. */
 public record Manifest(List<JsonNode> objects) {
     public static Manifest of(String transport) {
+        return parse(read(transport + "/deployment.yaml"));
+    }
+
+    /** For an overlay that has no rendered file. */
+    static Manifest render(String overlay) {
+        return parse(Command.start(Command.tool("kubectl"), "kustomize", "kubernetes/" + overlay)
+                .succeeds());
+    }
+
+    private static Manifest parse(String deployment) {
         var objects = new ArrayList<JsonNode>();
-        for (String file : List.of("common/configmap.yaml", transport + "/deployment.yaml")) {
-            try {
-                new Yaml()
-                        .loadAll(Files.readString(Suite.projectRoot().resolve("kubernetes/" + file)))
-                        .forEach(document -> objects.add(Client.JSON.valueToTree(document)));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+        for (String text : List.of(read("common/configmap.yaml"), deployment)) {
+            new Yaml().loadAll(text).forEach(document -> objects.add(Client.JSON.valueToTree(document)));
         }
         return new Manifest(objects);
+    }
+
+    private static String read(String file) {
+        try {
+            return Files.readString(Suite.projectRoot().resolve("kubernetes/" + file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public List<JsonNode> all(String kind) {
@@ -51,6 +63,10 @@ public record Manifest(List<JsonNode> objects) {
                 .flatMap(pod -> pod.at("/spec/containers").valueStream())
                 .filter(container -> !container.at("/args/0").asString().equals("frontend"))
                 .toList();
+    }
+
+    List<JsonNode> selected(JsonNode labels) {
+        return pods().stream().filter(pod -> selects(labels, pod)).toList();
     }
 
     public static boolean selects(JsonNode labels, JsonNode pod) {

@@ -2,7 +2,6 @@ package dev.baton.system.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,7 +23,7 @@ class ManifestTest {
     void everyServiceSelectsOneKindOfPodThatListensOnItsPort() {
         assertThat(manifest.all("Service"))
                 .hasSize(3)
-                .allSatisfy(service -> assertThat(selected(service.at("/spec/selector")))
+                .allSatisfy(service -> assertThat(manifest.selected(service.at("/spec/selector")))
                         .singleElement()
                         .satisfies(pod -> assertThat(pod.findValues("containerPort"))
                                 .contains(service.at("/spec/ports/0/port"))));
@@ -33,7 +32,7 @@ class ManifestTest {
     @Test
     void everyDeploymentHasABudgetAndAnAutoscaler() {
         assertThat(manifest.all("PodDisruptionBudget"))
-                .flatMap(budget -> selected(budget.at("/spec/selector/matchLabels")))
+                .flatMap(budget -> manifest.selected(budget.at("/spec/selector/matchLabels")))
                 .containsExactlyInAnyOrderElementsOf(manifest.pods());
         assertThat(manifest.all("HorizontalPodAutoscaler"))
                 .map(scaler -> manifest.named(
@@ -45,11 +44,11 @@ class ManifestTest {
     void theNetworkPolicyGuardsTheWorkersAndLetsEveryPodOfTheDeploymentReachThem() {
         JsonNode policy = manifest.all("NetworkPolicy").get(0).path("spec");
 
-        assertThat(selected(policy.at("/podSelector/matchLabels")))
+        assertThat(manifest.selected(policy.at("/podSelector/matchLabels")))
                 .flatMap(pod -> pod.at("/spec/containers").valueStream().toList())
                 .isEqualTo(manifest.workerContainers());
         assertThat(policy.path("ingress").findValues("matchLabels"))
-                .flatMap(this::selected)
+                .flatMap(manifest::selected)
                 .containsAll(manifest.pods());
     }
 
@@ -87,11 +86,5 @@ class ManifestTest {
     void noSecretIsCommittedAndNothingIsPrivileged() {
         assertThat(manifest.all("Secret")).isEmpty();
         assertThat(manifest.pods()).flatMap(pod -> pod.findValues("privileged")).isEmpty();
-    }
-
-    private List<JsonNode> selected(JsonNode labels) {
-        return manifest.pods().stream()
-                .filter(pod -> Manifest.selects(labels, pod))
-                .toList();
     }
 }
