@@ -213,7 +213,7 @@ class GuardedTextTest {
     @Test
     @Timeout(60)
     void aLongTextOfNothingButNamesTakesLinearTime() {
-        int names = 1_000_000;
+        int names = 3_000_000;
         int[] ids = tokenize(vocabulary(), request("<s>".repeat(names) + "{" + "<s>".repeat(names) + "}"));
         assertThat(ids.length).isEqualTo(names + 3 * names);
     }
