@@ -33,7 +33,7 @@ class ArchitectureTest {
             .importPaths(Stream.of(
                             "transfer-lib",
                             "hub-lib",
-"engine-lib",
+                            "engine-lib",
                             "jinja-lib",
                             "protocol-lib",
                             "settings-lib",
@@ -96,7 +96,11 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "dev.baton.transfer..", "dev.baton.hub..", "dev.baton.engine..", "dev.baton.jinja..", "dev.baton.protocol..")
+                        "dev.baton.transfer..",
+                        "dev.baton.hub..",
+                        "dev.baton.engine..",
+                        "dev.baton.jinja..",
+                        "dev.baton.protocol..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.springframework..", "reactor..")
