@@ -3,7 +3,14 @@ import { count, duration, element, size } from "./dom.js";
 
 function path(report, usage) {
   const arrow = () => element("span", "quiet", "→");
-  const handOver = `${report.transport} · ${count(report.transferred_tokens)} tokens · ${size(report.transferred_bytes)}`;
+  // Other engines tell no bytes, and some tell nothing until the answer has ended.
+  const handOver = [
+    report.transport,
+    report.transferred_tokens > 0 ? `${count(report.transferred_tokens)} tokens` : null,
+    report.transferred_bytes > 0 ? size(report.transferred_bytes) : null,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   const remote =
     report.transport === "none"
       ? []

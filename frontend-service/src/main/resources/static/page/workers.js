@@ -4,11 +4,12 @@ function card(worker) {
   const state = element("span", "pill", worker.state);
   state.dataset.state = worker.state;
   const transports = worker.transports.map((name) => element("span", "tag transfer", name));
+  const engine = worker.engine === "baton" ? "" : ` on ${worker.engine}`;
   return element(
     "li",
     "worker",
     element("div", "bar", element("strong", "", worker.id ?? worker.url), ...transports, state),
-    worker.id === null ? null : element("div", "quiet", `${worker.model} · ${worker.url}`),
+    worker.model === null ? null : element("div", "quiet", `${worker.model}${engine} · ${worker.url}`),
     worker.kv_tokens_capacity > 0 ? load(worker) : null,
     worker.reason ? element("p", "error", worker.reason) : null,
   );

@@ -120,6 +120,7 @@ public final class Bench implements AfterEachCallback {
                 mode,
                 "request-1",
                 choices,
+                false,
                 false));
     }
 

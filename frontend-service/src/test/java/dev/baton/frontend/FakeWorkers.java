@@ -1,5 +1,6 @@
 package dev.baton.frontend;
 
+import dev.baton.frontend.cluster.Profile;
 import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.protocol.ModelCard;
@@ -13,7 +14,7 @@ import java.util.function.LongSupplier;
 /** Workers with no process behind them, on a clock that the test owns. A poll happens when the test says so. */
 public final class FakeWorkers {
     public static final ServedModel MODEL =
-            new ServedModel("stub", "stub-weights", new ModelCard(null, "", "", 258), 8192);
+            new ServedModel("stub", Profile.BATON, "stub-weights", new ModelCard(null, "", "", 258), 8192);
 
     public final List<Fake> all = new ArrayList<>();
     private final LongSupplier nanoClock;
@@ -47,7 +48,7 @@ public final class FakeWorkers {
         private Fake(Role role, String id) {
             this.role = role;
             this.id = id;
-            this.worker = new Worker(this, status(), MODEL.card(), nanoClock);
+            this.worker = new Worker(this, status(), new Profile.Own(MODEL.card()), nanoClock);
         }
 
         public void poll() {

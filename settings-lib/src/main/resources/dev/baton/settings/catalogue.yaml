@@ -94,6 +94,36 @@ sections:
         default: 1s
         meaning: Time between polls, at most `5s`
 
+  - title: Models
+    roles: [frontend]
+    note: For [vLLM, SGLang and TensorRT-LLM](engines.md). NAME is what clients call the model.
+    settings:
+      - name: baton.models.NAME.engine
+        meaning: "`vllm`, `sglang` or `trtllm`"
+      - name: baton.models.NAME.files
+        meaning: The model's folder, or `hf:OWNER/REPO`, for its chat template and tokenizer files
+      - name: baton.models.NAME.prefill
+        list: true
+        meaning: Its prefill workers, each a base URL or a `host:port` name whose every address is a worker
+      - name: baton.models.NAME.decode
+        list: true
+        meaning: Its decode workers, likewise. Workers that are not split go here
+      - name: baton.models.NAME.api-key
+        secret: true
+        meaning: The workers' `--api-key`
+      - name: baton.models.NAME.transfer-key
+        secret: true
+        meaning: TensorRT-LLM's `internal_request_auth_key`
+      - name: baton.models.NAME.context-size
+        computed: the worker's
+        meaning: The most tokens of a prompt and its answer. TensorRT-LLM does not tell, so give its `max_seq_len`
+      - name: baton.models.NAME.stall-timeout
+        default: 30s
+        meaning: How long a worker with requests may make no progress before it counts as hung. Keep it above the longest step
+      - name: baton.models.NAME.ticket-lifetime
+        default: 30s
+        meaning: How long a prefill worker keeps a prompt's KV. Never set it above vLLM's `kv_lease_duration` or TensorRT-LLM's `kv_transfer_timeout_ms`
+
   - title: Routing
     roles: [frontend]
     settings:

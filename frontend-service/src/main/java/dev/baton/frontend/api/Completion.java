@@ -1,6 +1,7 @@
 package dev.baton.frontend.api;
 
 import dev.baton.frontend.cluster.ClusterException;
+import dev.baton.frontend.error.ApiException;
 import dev.baton.frontend.error.Failures;
 import dev.baton.frontend.output.Answer;
 import dev.baton.frontend.output.Delta;
@@ -42,7 +43,7 @@ public final class Completion {
     Completion(Plan plan, Router router) {
         this.plan = plan;
         Options options = plan.options();
-        generation = router.generate(new GenerationRequest(
+        var request = new GenerationRequest(
                 plan.model(),
                 plan.prompts(),
                 plan.maxTokens(),
@@ -51,7 +52,12 @@ public final class Completion {
                 options.remotePrefill(),
                 plan.requestId(),
                 options.choices(),
-                options.echo() && plan.sampling().topLogprobs() != null));
+                options.echo() && plan.sampling().topLogprobs() != null,
+                options.seeded());
+        router.lack(request).ifPresent(lack -> {
+            throw ApiException.unsupported(lack.param(), lack.reason());
+        });
+        generation = router.generate(request);
         answers = Stream.generate(() -> new Answer(
                         options.stops(),
                         options.stopTokens(),

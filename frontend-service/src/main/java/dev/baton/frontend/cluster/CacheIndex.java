@@ -2,6 +2,7 @@ package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.BlockHash;
 import dev.baton.protocol.CacheReport;
+import dev.baton.protocol.WorkerStatus;
 import io.netty.util.collection.LongObjectHashMap;
 import io.netty.util.collection.LongObjectMap;
 import java.util.List;
@@ -16,12 +17,31 @@ public final class CacheIndex {
 
     private static final int MOST_ASSUMED = 1 << 15;
 
+    private static final int MOST_UNREPORTED = 1 << 17;
+
+    private final int mostAssumed;
+    private final boolean getsReports;
     private LongObjectMap<Boolean> reported = new LongObjectHashMap<>();
     // The report that is on its way may be older than an assumption, so each lasts until the end of the one after.
     private LongObjectMap<Boolean> assumed = new LongObjectHashMap<>();
     private LongObjectMap<Boolean> assumedBefore = new LongObjectHashMap<>();
     private CacheReport.Cursor cursor = CacheReport.Cursor.START;
     private long version;
+
+    CacheIndex() {
+        this(MOST_ASSUMED, true);
+    }
+
+    private CacheIndex(int mostAssumed, boolean getsReports) {
+        this.mostAssumed = mostAssumed;
+        this.getsReports = getsReports;
+    }
+
+    /** For a worker that reports nothing: it is taken to hold what it saw last, between half its capacity and all of it. */
+    static CacheIndex unreported(WorkerStatus status) {
+        long blockBytes = status.kvBytesPerToken() * status.cache().layout().blockTokens();
+        return new CacheIndex((int) Math.min(MOST_UNREPORTED, status.cache().memoryCapacity() / blockBytes), false);
+    }
 
     public synchronized boolean has(BlockHash block) {
         long name = block.high();
@@ -35,8 +55,11 @@ public final class CacheIndex {
 
     /** Counts these blocks as held until the worker has had time to report them. */
     public synchronized void assume(List<BlockHash> blocks) {
+        if (!getsReports && assumed.size() > mostAssumed / 2) {
+            age();
+        }
         for (BlockHash block : blocks) {
-            if (assumed.size() < MOST_ASSUMED) {
+            if (assumed.size() < mostAssumed) {
                 assumed.put(block.high(), Boolean.TRUE);
             }
         }
@@ -56,11 +79,15 @@ public final class CacheIndex {
             }
         }
         if (!report.more()) {
-            assumedBefore = assumed;
-            assumed = new LongObjectHashMap<>();
+            age();
         }
         cursor = report.next();
         version++;
+    }
+
+    private void age() {
+        assumedBefore = assumed;
+        assumed = new LongObjectHashMap<>();
     }
 
     synchronized CacheReport.Cursor cursor() {

@@ -20,8 +20,8 @@ final class Catalog {
         this.strict = strict;
     }
 
-    void saw(WorkerStatus worker) {
-        if (seen.add(worker.model()) && seen.size() > MAX_NAMES) {
+    void saw(String name) {
+        if (seen.add(name) && seen.size() > MAX_NAMES) {
             // Safe: with several names known, a forgotten one is a 404.
             seen.pollFirst();
         }
@@ -67,7 +67,7 @@ final class Catalog {
     private static Optional<ServedModel> served(String name, List<Worker> ready) {
         List<Worker> servers = ready.stream()
                 .filter(worker ->
-                        worker.servesAlone() && worker.status().model().equals(name))
+                        worker.canAnswerAmong(ready) && worker.status().model().equals(name))
                 .toList();
         return servers.stream()
                 .min(Comparator.comparing((Worker worker) -> !worker.trusted()).thenComparingInt(Worker::requests))
@@ -79,7 +79,7 @@ final class Catalog {
                             .mapToInt(WorkerStatus::contextLimit)
                             .max()
                             .orElseThrow();
-                    return new ServedModel(name, weights, chosen.card(), contextLimit);
+                    return new ServedModel(name, chosen.profile().engine(), weights, chosen.card(), contextLimit);
                 });
     }
 }

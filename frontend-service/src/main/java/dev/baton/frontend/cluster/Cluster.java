@@ -2,13 +2,16 @@ package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.WorkerStatus;
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +27,7 @@ public final class Cluster implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(Cluster.class);
 
     private final ClusterSettings settings;
-    private final WorkerClient client;
-    private final List<String> urls;
-    private final List<DnsName> names;
+    private final List<Listing> listings;
     private final Catalog catalog;
     private final Map<String, Endpoint> endpoints = new ConcurrentSkipListMap<>();
 
@@ -35,21 +36,36 @@ public final class Cluster implements SmartLifecycle {
     private volatile boolean reachedMinWorkers;
     private volatile @Nullable Disposable timer;
 
+    private record Listing(Pool pool, List<DnsName> names) {}
+
     @Autowired
-    Cluster(ClusterSettings settings, WorkerClient client) {
-        this(settings, client, InetAddress::getAllByName);
+    Cluster(ClusterSettings settings, WorkerClient client, Pool.Source outside) {
+        this(settings, client, outside, InetAddress::getAllByName);
     }
 
-    Cluster(ClusterSettings settings, WorkerClient client, DnsName.Resolver resolver) {
+    Cluster(ClusterSettings settings, WorkerClient client, Pool.Source outside, DnsName.Resolver resolver) {
         this.settings = settings;
-        this.client = client;
         this.catalog = new Catalog(settings.routing().strictModelNames());
-        this.urls = settings.discovery().urls().stream()
-                .map(ClusterSettings.Discovery::parseUrl)
+        var own = new Pool(
+                Profile.BATON,
+                null,
+                null,
+                settings.discovery().urls().stream()
+                        .map(ClusterSettings.Discovery::parseUrl)
+                        .toList(),
+                settings.discovery().dns().stream()
+                        .map(ClusterSettings.Discovery::parseName)
+                        .toList(),
+                url -> new BatonProbe(url, client, settings.routing().silenceTimeout()));
+        this.listings = Stream.concat(Stream.of(own), outside.pools().stream())
+                .filter(pool -> !pool.urls().isEmpty() || !pool.names().isEmpty())
+                .map(pool -> new Listing(
+                        pool,
+                        pool.names().stream()
+                                .map(name -> new DnsName(name, resolver))
+                                .toList()))
                 .toList();
-        this.names = settings.discovery().dns().stream()
-                .map(name -> new DnsName(ClusterSettings.Discovery.parseName(name), resolver))
-                .toList();
+        outside.pools().stream().map(Pool::model).filter(Objects::nonNull).forEach(catalog::saw);
     }
 
     /** The models that can be served now, by name. */
@@ -73,7 +89,7 @@ public final class Cluster implements SmartLifecycle {
 
     /** False until {@code min-workers} have once been ready together; then true whenever a model can be served. */
     public boolean healthy() {
-        return reachedMinWorkers && ready.stream().anyMatch(Worker::servesAlone);
+        return reachedMinWorkers && !models().isEmpty();
     }
 
     List<Endpoint> endpoints() {
@@ -82,8 +98,8 @@ public final class Cluster implements SmartLifecycle {
 
     @Override
     public void start() {
-        if (urls.isEmpty() && names.isEmpty()) {
-            log.warn("No request can be served: set baton.discovery.urls or baton.discovery.dns");
+        if (listings.isEmpty()) {
+            log.warn("No request can be served: set baton.discovery.urls, baton.discovery.dns or baton.models");
         }
         discover();
         timer = Mono.delay(settings.discovery().interval()).repeat().subscribe(tick -> discover());
@@ -110,25 +126,35 @@ public final class Cluster implements SmartLifecycle {
     }
 
     private void discover() {
-        Set<String> listed = new HashSet<>(urls);
-        for (DnsName name : names) {
-            listed.addAll(name.urls());
-            name.refresh(this::answers);
-        }
-        for (String url : listed) {
-            endpoints.computeIfAbsent(
-                    url, key -> new Endpoint(key, client, settings.routing().silenceTimeout(), this::recount));
+        Set<String> listed = new HashSet<>();
+        for (Listing listing : listings) {
+            Pool pool = listing.pool();
+            List<String> urls = new ArrayList<>(pool.urls());
+            for (DnsName name : listing.names()) {
+                urls.addAll(name.urls());
+                name.refresh(url -> answers(pool.key(url)));
+            }
+            for (String url : urls) {
+                listed.add(pool.key(url));
+                endpoints.computeIfAbsent(
+                        pool.key(url),
+                        key -> new Endpoint(url, pool, settings.routing().silenceTimeout(), this::recount));
+            }
         }
         // Only after a whole round unlisted, so that no request can be about to claim it.
-        endpoints.values().removeIf(old -> !old.listed() && !listed.contains(old.url()) && !old.hasClaims());
-        endpoints.values().forEach(endpoint -> endpoint.listed(listed.contains(endpoint.url())));
+        endpoints
+                .entrySet()
+                .removeIf(old -> !old.getValue().listed()
+                        && !listed.contains(old.getKey())
+                        && !old.getValue().hasClaims());
+        endpoints.forEach((key, endpoint) -> endpoint.listed(listed.contains(key)));
         recount();
         logMismatches();
         endpoints.values().forEach(Endpoint::poll);
     }
 
-    private boolean answers(String url) {
-        Endpoint endpoint = endpoints.get(url);
+    private boolean answers(String key) {
+        Endpoint endpoint = endpoints.get(key);
         return endpoint != null && endpoint.answers();
     }
 
@@ -139,7 +165,7 @@ public final class Cluster implements SmartLifecycle {
             Worker worker = endpoint.readyWorker();
             if (worker != null) {
                 byIncarnation.putIfAbsent(worker.status().incarnation(), worker);
-                catalog.saw(worker.status());
+                catalog.saw(worker.status().model());
             }
         }
         ready = List.copyOf(byIncarnation.values());
@@ -151,10 +177,13 @@ public final class Cluster implements SmartLifecycle {
     private synchronized void logMismatches() {
         List<Worker> pairing =
                 ready.stream().filter(worker -> !worker.card().embeds()).toList();
-        List<WorkerStatus> all = pairing.stream().map(Worker::status).toList();
         Map<Worker, String> mismatches = new HashMap<>();
         for (Worker worker : pairing) {
-            Pairing.mismatch(worker.status(), all).ifPresent(reason -> {
+            List<WorkerStatus> peers = pairing.stream()
+                    .filter(other -> Pairing.couldPair(worker, other))
+                    .map(Worker::status)
+                    .toList();
+            Pairing.mismatch(worker.status(), peers).ifPresent(reason -> {
                 mismatches.put(worker, reason);
                 if (!reason.equals(loggedMismatches.get(worker))) {
                     log.warn("The worker {} is {}", worker.id(), reason);

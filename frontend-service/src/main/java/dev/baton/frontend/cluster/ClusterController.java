@@ -1,10 +1,8 @@
 package dev.baton.frontend.cluster;
 
-import dev.baton.protocol.WorkerStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.http.HttpStatus;
@@ -53,11 +51,6 @@ final class ClusterController {
     }
 
     private static Map<String, Object> toJson(List<WorkerView> views) {
-        List<WorkerStatus> all = views.stream()
-                .filter(view -> !view.embeds())
-                .map(WorkerView::live)
-                .filter(Objects::nonNull)
-                .toList();
-        return Map.of("workers", views.stream().map(view -> view.toJson(all)).toList());
+        return Map.of("workers", views.stream().map(view -> view.toJson(views)).toList());
     }
 }

@@ -1,7 +1,6 @@
 package dev.baton.frontend.cluster;
 
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -43,34 +42,11 @@ public record ClusterSettings(
         }
 
         static String parseUrl(String url) {
-            String problem = "baton.discovery.urls wants entries like http://host:port, not '" + url + "'";
-            URI uri = parse(url.strip(), problem);
-            if (!"http".equals(uri.getScheme()) && !"https".equals(uri.getScheme())) {
-                throw new IllegalArgumentException(problem);
-            }
-            return uri.toString().replaceAll("/+$", "");
+            return Addresses.url(url, "baton.discovery.urls");
         }
 
         static URI parseName(String name) {
-            String problem = "baton.discovery.dns wants entries like host:port, not '" + name + "'";
-            URI uri = parse("http://" + name.strip(), problem);
-            if (uri.getPort() < 1 || !uri.getPath().isEmpty()) {
-                throw new IllegalArgumentException(problem);
-            }
-            return uri;
-        }
-
-        private static URI parse(String text, String problem) {
-            URI uri;
-            try {
-                uri = new URI(text);
-            } catch (URISyntaxException e) {
-                throw new IllegalArgumentException(problem + ": " + e.getReason());
-            }
-            if (uri.getHost() == null || uri.getPort() > 65_535 || uri.getUserInfo() != null) {
-                throw new IllegalArgumentException(problem);
-            }
-            return uri;
+            return Addresses.name(name, "baton.discovery.dns");
         }
     }
 

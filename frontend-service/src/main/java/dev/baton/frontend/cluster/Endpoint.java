@@ -1,6 +1,5 @@
 package dev.baton.frontend.cluster;
 
-import dev.baton.protocol.ModelCard;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
 import java.time.Duration;
@@ -16,11 +15,11 @@ final class Endpoint implements Worker.Contact {
     private static final Logger log = LoggerFactory.getLogger(Endpoint.class);
 
     private final String url;
-    private final WorkerClient client;
+    private final Pool pool;
+    private final Probe probe;
     private final Duration timeout;
     private final Runnable onChange;
     private final AtomicBoolean polling = new AtomicBoolean();
-    private final AtomicBoolean readingCache = new AtomicBoolean();
     private final AtomicInteger suspicions = new AtomicInteger();
 
     private volatile int suspicionsCleared;
@@ -39,9 +38,10 @@ final class Endpoint implements Worker.Contact {
      */
     private record Reading(long number, int suspicionsBefore, long signsOfLifeBefore) {}
 
-    Endpoint(String url, WorkerClient client, Duration timeout, Runnable onChange) {
+    Endpoint(String url, Pool pool, Duration timeout, Runnable onChange) {
         this.url = url;
-        this.client = client;
+        this.pool = pool;
+        this.probe = pool.probes().apply(url);
         this.timeout = timeout;
         this.onChange = onChange;
     }
@@ -49,6 +49,10 @@ final class Endpoint implements Worker.Contact {
     @Override
     public String url() {
         return url;
+    }
+
+    Pool pool() {
+        return pool;
     }
 
     /** The last incarnation that answered. */
@@ -124,20 +128,11 @@ final class Endpoint implements Worker.Contact {
                 });
     }
 
-    /** Beside the polls, which a large cache must not hold up. After a failure, the next poll goes on from there. */
     private void readCache(WorkerStatus status) {
         Worker known = known(status);
-        if (known == null
-                || known.cache().cursor().after() >= status.cache().changes()
-                || readingCache.getAndSet(true)) {
-            return;
+        if (known != null) {
+            probe.readCache(known);
         }
-        Mono.defer(() -> client.cacheReport(known).timeout(timeout))
-                .doOnNext(known.cache()::update)
-                .repeat()
-                .takeUntil(report -> !report.more())
-                .doFinally(signal -> readingCache.set(false))
-                .subscribe(null, error -> log.debug("No cache report from {}: {}", url, error.toString()));
     }
 
     private synchronized Reading begin() {
@@ -150,22 +145,13 @@ final class Endpoint implements Worker.Contact {
     }
 
     private Mono<WorkerStatus> read(Reading reading) {
-        return client.get(url, WorkerApi.STATUS, WorkerStatus.class)
-                .filter(status -> status.incarnation() != null && status.fingerprint() != null && status.load() != null)
-                .switchIfEmpty(Mono.error(() -> WorkerFault.broken("the reply is not a Baton worker's")))
-                .delayUntil(status -> card(status).doOnNext(card -> {
-                    answered(reading, status, card);
-                    onChange.run();
-                }));
-    }
-
-    /** Empty for a worker of another protocol, which is never routed to. */
-    private Mono<ModelCard> card(WorkerStatus status) {
-        if (status.fingerprint().protocolVersion() != WorkerApi.VERSION) {
-            return Mono.empty();
-        }
-        Worker known = known(status);
-        return known != null ? Mono.just(known.card()) : client.get(url, WorkerApi.MODEL, ModelCard.class);
+        return probe.read(worker).map(sighting -> {
+            if (sighting.profile() != null) {
+                answered(reading, sighting.status(), sighting.profile());
+                onChange.run();
+            }
+            return sighting.status();
+        });
     }
 
     private @Nullable Worker known(WorkerStatus status) {
@@ -173,7 +159,7 @@ final class Endpoint implements Worker.Contact {
         return last != null && last.status().incarnation().equals(status.incarnation()) ? last : null;
     }
 
-    private synchronized void answered(Reading reading, WorkerStatus status, ModelCard card) {
+    private synchronized void answered(Reading reading, WorkerStatus status, Profile profile) {
         if (reading.number() < latestReading) {
             return;
         }
@@ -185,7 +171,7 @@ final class Endpoint implements Worker.Contact {
         }
         loggedState = state;
         if (known == null) {
-            worker = new Worker(this, status, card, System::nanoTime);
+            worker = new Worker(this, status, profile, System::nanoTime);
         } else {
             known.update(status);
         }

@@ -10,6 +10,14 @@ import java.util.Optional;
 final class Pairing {
     private Pairing() {}
 
+    /** Baton's own workers are all listed together, and another engine's with their model. */
+    static boolean couldPair(Worker worker, Worker other) {
+        return worker.isOwn()
+                ? other.isOwn()
+                : !other.isOwn()
+                        && worker.status().model().equals(other.status().model());
+    }
+
     /** Empty when some worker of the other role has the same fingerprint, or when that role has no worker at all. */
     static Optional<String> mismatch(WorkerStatus worker, List<WorkerStatus> all) {
         int version = worker.fingerprint().protocolVersion();

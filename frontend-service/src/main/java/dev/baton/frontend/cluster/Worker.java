@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -25,6 +26,9 @@ public final class Worker {
             .permittedNumberOfCallsInHalfOpenState(3)
             .writableStackTraceEnabled(false)
             .build();
+
+    /** A guess at a prompt that another frontend has given a worker that tells only how many requests it has. */
+    private static final int UNSEEN_PROMPT_TOKENS = 512;
 
     /** The address at which a worker is polled. */
     public interface Contact {
@@ -52,21 +56,22 @@ public final class Worker {
     }
 
     private final Contact contact;
-    private final ModelCard card;
+    private final Profile profile;
     private final LongSupplier nanoClock;
     private final CircuitBreaker breaker;
     private final WorkerLoad load = new WorkerLoad();
-    private final CacheIndex cache = new CacheIndex();
+    private final CacheIndex cache;
     private final AtomicLong signsOfLife = new AtomicLong();
 
     private volatile WorkerStatus status;
     private volatile long lastClaimNanos;
     private volatile @Nullable Long lastSendingNanos;
 
-    public Worker(Contact contact, WorkerStatus status, ModelCard card, LongSupplier nanoClock) {
+    public Worker(Contact contact, WorkerStatus status, Profile profile, LongSupplier nanoClock) {
         this.contact = contact;
         this.status = status;
-        this.card = card;
+        this.profile = profile;
+        this.cache = profile.engine().equals(Profile.BATON) ? new CacheIndex() : CacheIndex.unreported(status);
         this.nanoClock = nanoClock;
         InstantSource time = () -> Instant.ofEpochSecond(0, nanoClock.getAsLong());
         this.breaker = CircuitBreaker.of(
@@ -105,9 +110,24 @@ public final class Worker {
         return signsOfLife.get();
     }
 
-    /** Whether its model can be served with no other worker: it decodes, or the model only embeds. */
-    boolean servesAlone() {
-        return status.role() == Role.DECODE || card.embeds();
+    public Profile profile() {
+        return profile;
+    }
+
+    /** Only Baton's own workers are lent, fetch from peers and move streams. */
+    public boolean isOwn() {
+        return profile.engine().equals(Profile.BATON);
+    }
+
+    /** Whether it can take a new request while these are ready: it decodes and can get a prompt, or it embeds. */
+    public boolean canAnswerAmong(List<Worker> ready) {
+        if (!profile.needsSender()) {
+            return status.role() == Role.DECODE || card().embeds();
+        }
+        return ready.stream()
+                .map(Worker::status)
+                .anyMatch(other ->
+                        other.role() == Role.PREFILL && other.fingerprint().equals(status.fingerprint()));
     }
 
     public boolean decodes(ServedModel model) {
@@ -139,7 +159,8 @@ public final class Worker {
 
     /** The prompt tokens that it has yet to compute, counted like {@link #requests()}. */
     public int pendingPromptTokens() {
-        return load.promptTokens.total();
+        boolean guessed = !isOwn() && status.role() == Role.PREFILL;
+        return load.promptTokens.total() + (guessed ? load.requests.foreign() * UNSEEN_PROMPT_TOKENS : 0);
     }
 
     /** The tokens of this frontend's streams that are moving there. */
@@ -181,18 +202,18 @@ public final class Worker {
     }
 
     ModelCard card() {
-        return card;
+        return profile.card();
     }
 
     CircuitBreaker.State circuit() {
         return breaker.getState();
     }
 
-    void markHeard() {
+    public void markHeard() {
         signsOfLife.incrementAndGet();
     }
 
-    boolean hasClaims() {
+    public boolean hasClaims() {
         return load.requests.own() > 0;
     }
 

@@ -35,6 +35,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 @Component
 public final class WorkerClient implements DisposableBean {
+    private static final int MAX_EVENT_BYTES = 1 << 20;
     private static final int MAX_POOLED_PER_WORKER = 64;
     private static final int MAX_WAITING_PER_WORKER = 4096;
     private static final Duration MAX_IDLE = Duration.ofSeconds(20);
@@ -82,7 +83,7 @@ public final class WorkerClient implements DisposableBean {
                 .retrieve()
                 .onStatus(status -> !status.is2xxSuccessful(), this::refusal)
                 .bodyToFlux(DataBuffer.class)
-                .transformDeferred(chunks -> chunks.map(new LineDecoder<E>(reader)::decode))
+                .transformDeferred(chunks -> chunks.map(new LineDecoder<E>(reader::readValue, MAX_EVENT_BYTES)::decode))
                 .doOnNext(events -> worker.markHeard())
                 .onErrorMap(WorkerFault::of);
     }

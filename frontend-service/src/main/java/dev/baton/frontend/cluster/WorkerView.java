@@ -1,5 +1,6 @@
 package dev.baton.frontend.cluster;
 
+import dev.baton.protocol.Role;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerError;
 import dev.baton.protocol.WorkerStatus;
@@ -7,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,27 +23,30 @@ record WorkerView(
 
     /** Equal for two addresses of one worker. */
     String identity() {
-        return live == null ? endpoint.url() : live.incarnation();
+        return live == null ? endpoint.pool().key(endpoint.url()) : live.incarnation();
     }
 
     /** A worker of an embedding model needs no partner, and is none. */
-    boolean embeds() {
+    private boolean embeds() {
         Worker known = endpoint.worker();
         return known != null && known.card().embeds();
     }
 
     /** Of a worker that does not answer it tells who it last was, and no load. */
-    Map<String, @Nullable Object> toJson(List<WorkerStatus> all) {
+    Map<String, @Nullable Object> toJson(List<WorkerView> all) {
         Worker known = endpoint.worker();
         WorkerStatus status = live == null && known != null ? known.status() : live;
+        Pool pool = endpoint.pool();
+        Role role = status == null ? pool.role() : status.role();
         var json = new LinkedHashMap<String, @Nullable Object>();
         json.put("id", status == null ? null : status.id());
-        json.put("role", status == null ? null : status.role().label());
+        json.put("role", role == null ? null : role.label());
+        json.put("engine", pool.engine());
         json.put("url", endpoint.url());
-        json.put("pid", status == null ? null : status.pid());
+        json.put("pid", status == null || !isOwn() ? null : status.pid());
         json.put("state", state());
         json.put("reason", reason(all));
-        json.put("model", status == null ? null : status.model());
+        json.put("model", status == null ? pool.model() : status.model());
         json.put("transports", status == null ? List.of() : status.transports());
         json.put("kv_tokens_in_use", live == null ? 0 : live.load().kvTokensInUse());
         json.put("kv_tokens_capacity", live == null ? 0 : live.load().kvTokensCapacity());
@@ -53,12 +58,14 @@ record WorkerView(
             json.put("pending_prompt_tokens", load.pendingPromptTokens());
             json.put("prefill_tokens_per_second", load.prefillTokensPerSecond());
             json.put("context_limit", live.contextLimit());
-            json.put("kv_bytes_per_token", live.kvBytesPerToken());
-            if (known != null && live.fingerprint().protocolVersion() == WorkerApi.VERSION) {
+            json.put("kv_bytes_per_token", isOwn() ? live.kvBytesPerToken() : 0);
+            if (isOwn() && known != null && live.fingerprint().protocolVersion() == WorkerApi.VERSION) {
                 json.put("cache", cache(live.cache(), known));
             }
             json.put("incarnation", live.incarnation());
-            json.put("fingerprint", live.fingerprint().fields());
+            if (isOwn()) {
+                json.put("fingerprint", live.fingerprint().fields());
+            }
             json.put(
                     "circuit", known == null ? "closed" : known.circuit().name().toLowerCase(Locale.ROOT));
         }
@@ -82,9 +89,12 @@ record WorkerView(
         return unauthorized() ? "unauthorized" : "unreachable";
     }
 
-    private @Nullable String reason(List<WorkerStatus> all) {
+    private @Nullable String reason(List<WorkerView> all) {
         if (unauthorized()) {
-            return "the worker does not accept this frontend's baton.cluster-token";
+            return "the worker does not accept this frontend's "
+                    + (isOwn()
+                            ? "baton.cluster-token"
+                            : "baton.models." + endpoint.pool().model() + ".api-key");
         }
         if (fault != null) {
             return fault.getMessage();
@@ -92,7 +102,27 @@ record WorkerView(
         if (!endpoint.listed()) {
             return "no longer in DNS, so it gets no new requests";
         }
-        return live == null || embeds() ? null : Pairing.mismatch(live, all).orElse(null);
+        if (live == null || embeds()) {
+            return null;
+        }
+        List<WorkerStatus> peers = all.stream()
+                .filter(other -> !other.embeds()
+                        && Objects.equals(
+                                other.endpoint.pool().model(), endpoint.pool().model()))
+                .map(WorkerView::live)
+                .filter(Objects::nonNull)
+                .toList();
+        Worker known = endpoint.worker();
+        boolean stranded = known != null
+                && known.profile().needsSender()
+                && peers.stream().noneMatch(peer -> peer.role() == Role.PREFILL);
+        return stranded
+                ? "it cannot read prompts, and no prefill worker answers"
+                : Pairing.mismatch(live, peers).orElse(null);
+    }
+
+    private boolean isOwn() {
+        return endpoint.pool().engine().equals(Profile.BATON);
     }
 
     private boolean unauthorized() {

@@ -44,7 +44,10 @@ final class Candidates {
     /** The decode workers that have context for at least one more token. */
     List<Worker> decoders(Demand demand, Set<Worker> excluded) {
         return rank(
-                usable(excluded).filter(worker -> worker.decodes(demand.model()) && canGenerate(worker, demand)),
+                usable(excluded)
+                        .filter(worker -> worker.decodes(demand.model())
+                                && canGenerate(worker, demand)
+                                && canGetPrompt(worker, demand)),
                 worker -> decodeCost(worker, demand));
     }
 
@@ -92,6 +95,11 @@ final class Candidates {
     static boolean hasRoom(Worker worker, Demand demand) {
         WorkerStatus.Load load = worker.status().load();
         return demand.prompt().length() <= load.kvTokensCapacity() - load.kvTokensInUse();
+    }
+
+    private boolean canGetPrompt(Worker worker, Demand demand) {
+        return !worker.profile().needsSender()
+                || partners(worker, Role.PREFILL, demand, Set.of()).findAny().isPresent();
     }
 
     private long decodeCost(Worker worker, Demand demand) {

@@ -45,6 +45,9 @@ final class Fetches {
     /** The fetch that saves the most, or null if computing is as quick. */
     @Nullable
     Priced best(Worker target, HashedPrompt prompt) {
+        if (!target.isOwn()) {
+            return null;
+        }
         int own = prompt.heldOn(target);
         // No more than its memory holds, or the last blocks would evict the first before those are on disk.
         long inMemory = tokensIn(target, target.status().cache().memoryCapacity());

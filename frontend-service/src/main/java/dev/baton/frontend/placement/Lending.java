@@ -48,7 +48,7 @@ final class Lending {
     }
 
     boolean allowed(Demand demand) {
-        return enabled && demand.mode() == RemotePrefill.AUTO;
+        return enabled && demand.model().isOwn() && demand.mode() == RemotePrefill.AUTO;
     }
 
     /** The prefill workers that should take this stream from the best decode worker. Its prompt must be short there. */

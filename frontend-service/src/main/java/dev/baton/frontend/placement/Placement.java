@@ -55,8 +55,11 @@ public final class Placement {
 
     /** Whether a ready decode worker fits the prompt, even one that cannot be asked just now. */
     public boolean hasReadyWorker(Demand demand) {
-        return ready.get().stream()
-                .anyMatch(worker -> worker.decodes(demand.model()) && Candidates.canGenerate(worker, demand));
+        List<Worker> workers = ready.get();
+        return workers.stream()
+                .anyMatch(worker -> worker.decodes(demand.model())
+                        && worker.canAnswerAmong(workers)
+                        && Candidates.canGenerate(worker, demand));
     }
 
     /**
@@ -83,7 +86,16 @@ public final class Placement {
                                 : lending.streamHosts(best, demand, excluded));
             }
             Worker.Claim claim = Candidates.claimFirst(ranked);
-            return claim == null ? null : new Route(claim, planner.firstPlan(claim, demand, sibling));
+            if (claim == null) {
+                return null;
+            }
+            PromptPlan plan = planner.firstPlan(claim, demand, sibling);
+            if (plan instanceof PromptPlan.Local && claim.worker().profile().needsSender()) {
+                // Every sender's circuit is open.
+                claim.release();
+                return null;
+            }
+            return new Route(claim, plan);
         }
     }
 

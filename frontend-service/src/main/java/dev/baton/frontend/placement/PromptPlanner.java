@@ -109,6 +109,9 @@ final class PromptPlanner {
     PromptPlan firstPlan(Worker.Claim generator, Demand demand, @Nullable Worker sibling) {
         Worker worker = generator.worker();
         int length = demand.prompt().length();
+        if (worker.profile().needsSender()) {
+            return plan(generator, demand, 0, 0, null);
+        }
         if (demand.scores()) {
             return local(generator, demand, PrefillDecision.SCORED, 0);
         }
@@ -153,6 +156,9 @@ final class PromptPlanner {
 
     private PrefillDecision decide(
             Worker generator, Demand demand, int uncachedTokens, List<Worker> senders, boolean followsSender) {
+        if (generator.profile().needsSender()) {
+            return PrefillDecision.ALWAYS;
+        }
         if (demand.mode() == RemotePrefill.NEVER) {
             return PrefillDecision.NEVER;
         }
@@ -191,7 +197,10 @@ final class PromptPlanner {
                         generator.layout().stateBytesOf(uncachedTokens)
                                 + generator.layout().stateBytes(),
                         sender.status().load().linkBytesPerSecond().getOrDefault(receiving.incarnation(), 0.0),
-                        lastRemote == null || nanoClock.getAsLong() - lastRemote > PROBE_INTERVAL.toNanos()),
+                        // Only Baton's own workers measure their links.
+                        generator.isOwn()
+                                && (lastRemote == null
+                                        || nanoClock.getAsLong() - lastRemote > PROBE_INTERVAL.toNanos())),
                 Math.max(receiving.load().generating(), generator.requests() - 1),
                 receiving.fingerprint().blockTokens(),
                 sender.status().shortPromptTokens());

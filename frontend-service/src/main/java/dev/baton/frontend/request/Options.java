@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param choices for each prompt
  * @param maxTokens null for as many as the context holds
  * @param sampling without a grammar as yet
+ * @param seeded the client chose the seed
  * @param remotePrefill null leaves it to the frontend's setting
  */
 public record Options(
@@ -26,6 +27,7 @@ public record Options(
         int choices,
         @Nullable TokenLimit maxTokens,
         Sampling sampling,
+        boolean seeded,
         StopStrings stops,
         Set<Integer> stopTokens,
         @Nullable String cacheSalt,
@@ -82,6 +84,7 @@ public record Options(
                 choices,
                 limit,
                 sampling,
+                body.get("seed").present(),
                 stops,
                 body.get("stop_token_ids").items(Limits.STOP_TOKENS).stream()
                         .map(id -> id.integer(0, Integer.MAX_VALUE))

@@ -4,21 +4,30 @@ import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.placement.PrefillDecision;
 import dev.baton.frontend.placement.PromptPlan;
 import dev.baton.protocol.CachedTokens;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What an {@link Attempt} tells:
  *
  * <pre>
- * Admitted (Decided | TransferFailed | Scored)* Prefilled (Token | MoveWanted | Held)* Finished
+ * Admitted (Decided | TransferFailed | Scored)* Prefilled (Token | MoveWanted | Held)* Accounted? Finished
  * </pre>
  *
  * <p>{@link Failed} may end it anywhere.
  */
 public sealed interface AttemptEvent {
 
-    /** The worker has taken the request. */
-    record Admitted() implements AttemptEvent {}
+    /**
+     * The worker has taken the request.
+     *
+     * @param ago since when, for a worker that says nothing of it and has only not refused
+     */
+    record Admitted(Duration ago) implements AttemptEvent {
+        public Admitted() {
+            this(Duration.ZERO);
+        }
+    }
 
     /** The {@link PromptPlan} is final, since the worker has looked into its cache. */
     record Decided(PrefillDecision decision) implements AttemptEvent {}
@@ -43,7 +52,10 @@ public sealed interface AttemptEvent {
             long transferredBytes,
             int computedTokens,
             CachedTokens reusedTokens)
-            implements AttemptEvent {}
+            implements AttemptEvent {
+        /** The transport of a hand-over of which the engine has given no evidence yet. */
+        public static final String UNCONFIRMED = "unconfirmed";
+    }
 
     /** The next token. */
     record Token(OutputToken token) implements AttemptEvent {}
@@ -53,6 +65,9 @@ public sealed interface AttemptEvent {
 
     /** Answers {@link Attempt#hold}: every token so far has been told. */
     record Held() implements AttemptEvent {}
+
+    /** Replaces {@link Prefilled}, for a worker that tells only at the end where the prompt came from. */
+    record Accounted(Prefilled prompt) implements AttemptEvent {}
 
     /** The worker will generate no more. */
     record Finished(FinishReason reason) implements AttemptEvent {}

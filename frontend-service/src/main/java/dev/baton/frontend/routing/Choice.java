@@ -6,8 +6,10 @@ import dev.baton.frontend.placement.Demand;
 import dev.baton.frontend.placement.Placement;
 import dev.baton.frontend.placement.RemotePrefill;
 import dev.baton.frontend.placement.Route;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -128,14 +130,16 @@ final class Choice implements Move.Owner {
             onToken(now, next.token());
         } else if (event instanceof AttemptEvent.Scored next) {
             onScored(now, next.token());
-        } else if (event instanceof AttemptEvent.Admitted) {
-            onAdmitted(now.worker());
+        } else if (event instanceof AttemptEvent.Admitted admitted) {
+            onAdmitted(now.worker(), admitted.ago());
         } else if (event instanceof AttemptEvent.Decided decided) {
             services.metrics().decided(decided.decision());
         } else if (event instanceof AttemptEvent.TransferFailed failed) {
             onTransferFailed(failed.sender(), failed.failure());
         } else if (event instanceof AttemptEvent.Prefilled prefilled) {
             onPrefilled(now, prefilled);
+        } else if (event instanceof AttemptEvent.Accounted accounted) {
+            transcript.accounted(accounted.prompt());
         } else if (event instanceof AttemptEvent.MoveWanted && move == null) {
             move = new Move(services, now.assignment(), now.attempt(), this);
             move.look();
@@ -152,7 +156,7 @@ final class Choice implements Move.Owner {
     public void moved(Assignment assignment, Attempt attempt, AttemptEvent.Prefilled prefilled) {
         closeAttempt();
         current = new Current(assignment, attempt);
-        transcript.admitted(current.worker().id());
+        transcript.admitted(current.worker().id(), Duration.ZERO);
         onPrefilled(current, prefilled);
     }
 
@@ -167,10 +171,10 @@ final class Choice implements Move.Owner {
         current = new Current(assignment, services.engine().start(assignment, route.plan(), this));
     }
 
-    private void onAdmitted(Worker worker) {
+    private void onAdmitted(Worker worker, Duration ago) {
         state = State.PREFILLING;
         tries.admitted();
-        transcript.admitted(worker.id());
+        transcript.admitted(worker.id(), ago);
         listener.admitted();
     }
 
@@ -226,7 +230,7 @@ final class Choice implements Move.Owner {
         boolean outgrown = reason == FinishReason.LENGTH
                 && transcript.length() >= worker.status().contextLimit()
                 && transcript.finishReason(placement.contextLimit(request.model())) == null;
-        if (outgrown) {
+        if (outgrown && lostOnResuming(worker).isEmpty()) {
             // The client was promised the largest context among the workers, and this one's is smaller.
             services.metrics().resumed(FailureKind.TOO_LONG);
             closeAttempt();
@@ -243,11 +247,24 @@ final class Choice implements Move.Owner {
         closeAttempt();
 
         FinishReason reason = finishReasonOn(worker);
-        if (reason != null) {
+        Optional<String> lost = lostOnResuming(worker);
+        if (failure.kind() == FailureKind.MISCOUNTED) {
+            listener.failed(ClusterException.failed("The worker's answer is not whole: " + failure.message()));
+        } else if (reason != null) {
             listener.finished(index, reason);
+        } else if (lost.isPresent()) {
+            listener.failed(ClusterException.failed(
+                    "The worker failed during the answer, and %s cannot resume one under %s. Send the request again"
+                            .formatted(request.model().engine(), lost.get())));
         } else if (tries.goOn(worker, failure, admitted)) {
             seek(null);
         }
+    }
+
+    private Optional<String> lostOnResuming(Worker worker) {
+        return transcript.length() > transcript.promptLength()
+                ? services.engine().lostOnResuming(worker, request.sampling())
+                : Optional.empty();
     }
 
     private void closeAttempt() {
@@ -288,6 +305,7 @@ final class Choice implements Move.Owner {
 
     @Override
     public Assignment assignment(Demand demand, Worker.Claim generator) {
-        return new Assignment(context, demand, generator, transcript.promptLength(), request.sampling(index));
+        return new Assignment(
+                context, demand, generator, transcript.promptLength(), request.sampling(index), request.seeded());
     }
 }

@@ -14,6 +14,10 @@ public enum FailureKind {
     LEASE_EXPIRED,
     /** The blocks did not arrive, or were bad. */
     TRANSFER,
+    /** The worker cannot compute a prompt, and no other is left to send it one. */
+    NO_SENDER,
+    /** The worker's own count shows that the tokens already passed on are not its answer. */
+    MISCOUNTED,
     TOO_LONG,
     INVALID
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param remotePrefill null for the frontend's setting
  * @param requestId goes into a header and the log, so it must be short printable ASCII
  * @param scoresPrompts each choice begins with the log probabilities of its prompt, which {@code sampling} must ask for
+ * @param seeded the client chose the seed
  */
 public record GenerationRequest(
         ServedModel model,
@@ -27,7 +28,8 @@ public record GenerationRequest(
         @Nullable RemotePrefill remotePrefill,
         String requestId,
         int choices,
-        boolean scoresPrompts) {
+        boolean scoresPrompts,
+        boolean seeded) {
 
     /** Seeds far apart, so that the choices of requests with seeds 1 and 2 are not the same answers. */
     Sampling sampling(int choice) {

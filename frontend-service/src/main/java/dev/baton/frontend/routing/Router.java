@@ -7,6 +7,7 @@ import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.Optional;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
@@ -35,6 +36,11 @@ public final class Router {
                         () -> settings.maxRequests() - bulkhead.getMetrics().getAvailableConcurrentCalls())
                 .register(registry);
         services = new Services(engine, placement, bulkhead, new RoutingMetrics(registry), settings, timer);
+    }
+
+    /** An option that the model's engine cannot honour, for which the request must be refused. */
+    public Optional<Lack> lack(GenerationRequest request) {
+        return services.engine().lack(request);
     }
 
     /** Nothing happens until {@link Generation#events()} is subscribed to. */

@@ -89,6 +89,10 @@ final class RoutingMetrics {
         queue.record(queued);
         prefill.record(prefilling);
         promptTokens.increment(prompt);
+        cached(cached);
+    }
+
+    void cached(CachedTokens cached) {
         cachedTokens.increment(cached.total());
         origins.forEach((origin, counter) -> counter.increment(cached.from(origin)));
     }

@@ -55,9 +55,9 @@ final class Transcript {
         attempts++;
     }
 
-    synchronized void admitted(String worker) {
+    synchronized void admitted(String worker, Duration ago) {
         if (decodeWorker == null) {
-            queue = sinceStart();
+            queue = ago.compareTo(sinceStart()) < 0 ? sinceStart().minus(ago) : Duration.ZERO;
         }
         decodeWorker = worker;
     }
@@ -68,6 +68,17 @@ final class Transcript {
             cachedTokens = event.reusedTokens().atMost(prompt.length);
             if (first) {
                 metrics.prefilled(queue, prefill, prompt.length, cachedTokens);
+            }
+        }
+        prefilled = event;
+    }
+
+    synchronized void accounted(AttemptEvent.Prefilled event) {
+        // A later attempt's cache holds what an earlier one computed.
+        if (attempts == 1 && cachedTokens.total() == 0) {
+            cachedTokens = event.reusedTokens().atMost(prompt.length);
+            if (first) {
+                metrics.cached(cachedTokens);
             }
         }
         prefilled = event;
@@ -136,7 +147,9 @@ final class Transcript {
     synchronized Report report() {
         AttemptEvent.Prefilled last = prefilled == null ? NOTHING : prefilled;
         return new Report(
-                last.transferredTokens() > 0 ? last.sender() : null,
+                last.transferredTokens() > 0 || last.transport().equals(AttemptEvent.Prefilled.UNCONFIRMED)
+                        ? last.sender()
+                        : null,
                 decodeWorker,
                 last.transport(),
                 last.transferredTokens(),

@@ -46,7 +46,7 @@ class ClusterTest {
                 new ClusterSettings.Discovery(urls, List.of(dns), minWorkers, Duration.ofMillis(20)),
                 new ClusterSettings.Routing(strict, Duration.ofSeconds(30)));
         client = new WorkerClient(settings, ObservationRegistry.NOOP);
-        cluster = new Cluster(settings, client, host -> resolver.resolve(host));
+        cluster = new Cluster(settings, client, List::of, host -> resolver.resolve(host));
         cluster.start();
     }
 
@@ -106,7 +106,7 @@ class ClusterTest {
         start(1, false);
         ready(3);
 
-        var model = new ServedModel("a", "stub-weights", workers.get(0).card, 200);
+        var model = new ServedModel("a", Profile.BATON, "stub-weights", workers.get(0).card, 200);
         assertThat(cluster.models()).containsExactly(model).containsOnly(cluster.model("gpt-4o"), cluster.model(null));
     }
 

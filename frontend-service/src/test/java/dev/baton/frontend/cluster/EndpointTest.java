@@ -30,7 +30,9 @@ class EndpointTest {
     /** The ready worker, each time that routing was told to look. */
     private final List<Optional<Worker>> routed = new CopyOnWriteArrayList<>();
 
-    private final Endpoint endpoint = new Endpoint(stub.url(), client, PATIENCE, this::route);
+    private final Pool pool =
+            new Pool(Profile.BATON, null, null, List.of(), List.of(), url -> new BatonProbe(url, client, PATIENCE));
+    private final Endpoint endpoint = new Endpoint(stub.url(), pool, PATIENCE, this::route);
 
     private void route() {
         routed.add(Optional.ofNullable(endpoint.readyWorker()));

@@ -14,7 +14,8 @@ import tools.jackson.databind.json.JsonMapper;
 class LineDecoderTest {
     private static final String TWO = "{\"event\":\"Progress\",\"position\":64}\n{\"event\":\"Heartbeat\"}\n";
 
-    private final LineDecoder<DecodeEvent> decoder = new LineDecoder<>(new JsonMapper().readerFor(DecodeEvent.class));
+    private final LineDecoder<DecodeEvent> decoder =
+            new LineDecoder<>(new JsonMapper().readerFor(DecodeEvent.class)::readValue, 100);
 
     private List<DecodeEvent> decode(String chunk) {
         return decoder.decode(DefaultDataBufferFactory.sharedInstance.wrap(chunk.getBytes(UTF_8)));
@@ -32,8 +33,7 @@ class LineDecoderTest {
 
     @Test
     void refusesAnEndlessLine() {
-        assertThatThrownBy(() -> decode("x".repeat(LineDecoder.MAX_LINE_BYTES + 1)))
-                .isInstanceOf(WorkerFault.class);
+        assertThatThrownBy(() -> decode("x".repeat(101))).isInstanceOf(WorkerFault.class);
     }
 
     @Test

@@ -45,6 +45,7 @@ class PlacementTest {
                 RemotePrefill.ALWAYS,
                 "r",
                 1,
+                false,
                 false));
         events(generation);
         return generation.report();

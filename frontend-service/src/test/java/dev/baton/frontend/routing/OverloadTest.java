@@ -45,7 +45,7 @@ class OverloadTest {
                 .mapToObj(i -> StubWorker.ids("prompt " + i))
                 .toList();
         return bench.generate(new GenerationRequest(
-                bench.cluster().model(null), ids, 100, SAMPLING, null, null, "r", choices, false));
+                bench.cluster().model(null), ids, 100, SAMPLING, null, null, "r", choices, false, false));
     }
 
     @Test

@@ -176,6 +176,7 @@ class RoutingSimulationTest {
                         null,
                         "r",
                         choices,
+                        false,
                         false);
                 generation = router.generate(request);
                 int start = random.nextInt(STORM_MILLIS / 2);

@@ -3,6 +3,7 @@ package dev.baton.frontend.engines.baton;
 import dev.baton.frontend.cluster.ClusterSettings;
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerClient;
+import dev.baton.frontend.engines.Dispatch;
 import dev.baton.frontend.placement.Placement;
 import dev.baton.frontend.placement.PromptPlan;
 import dev.baton.frontend.routing.Assignment;
@@ -13,10 +14,12 @@ import dev.baton.frontend.routing.RequestContext;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.stereotype.Component;
 
 /** Runs attempts on Baton's own workers. */
 @Component
+@Qualifier(Dispatch.OWN)
 final class BatonEngine implements Engine {
     private final WorkerClient client;
     private final Placement placement;

@@ -2,6 +2,8 @@ package dev.baton.frontend.engines.baton;
 
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerFault;
+import dev.baton.frontend.engines.Faults;
+import dev.baton.frontend.engines.WorkerStream;
 import dev.baton.frontend.routing.EmbeddingAttempt;
 import dev.baton.protocol.EmbedEvent;
 import java.util.BitSet;
@@ -44,6 +46,6 @@ final class EmbedLeg implements EmbeddingAttempt {
     }
 
     private void onFault(WorkerFault fault) {
-        listener.failed(Translation.failure(fault, stream.heard()));
+        listener.failed(Faults.failure(fault, stream.heard()));
     }
 }

@@ -2,6 +2,8 @@ package dev.baton.frontend.engines.baton;
 
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerFault;
+import dev.baton.frontend.engines.Faults;
+import dev.baton.frontend.engines.WorkerStream;
 import dev.baton.frontend.placement.HashedPrompt;
 import dev.baton.frontend.routing.Assignment;
 import dev.baton.frontend.routing.Attempt;
@@ -172,7 +174,7 @@ final class GenerateLeg implements Attempt {
         if (fault.code() == WorkerError.Code.LEASE_EXPIRED) {
             promptLeg.onLeaseExpired();
         }
-        emit(new AttemptEvent.Failed(Translation.failure(fault, stream != null && stream.heard())));
+        emit(new AttemptEvent.Failed(Faults.failure(fault, stream != null && stream.heard())));
     }
 
     private void queueHold(boolean held) {
@@ -187,7 +189,7 @@ final class GenerateLeg implements Attempt {
             Hold sent = holds.remove();
             if (fault != null && !sent.held()) {
                 // The stream might stay held for ever, heartbeats and all.
-                emit(new AttemptEvent.Failed(Translation.failure(fault, false)));
+                emit(new AttemptEvent.Failed(Faults.failure(fault, false)));
             } else if (state != State.CLOSED && !holds.isEmpty()) {
                 sendHold();
             }

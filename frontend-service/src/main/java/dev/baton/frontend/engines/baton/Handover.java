@@ -2,6 +2,8 @@ package dev.baton.frontend.engines.baton;
 
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerFault;
+import dev.baton.frontend.engines.Faults;
+import dev.baton.frontend.engines.WorkerStream;
 import dev.baton.frontend.placement.Demand;
 import dev.baton.frontend.placement.Placement;
 import dev.baton.frontend.placement.PrefillDecision;
@@ -239,7 +241,7 @@ final class Handover implements PromptLeg {
             return;
         }
         Worker sender = failed.sender().worker();
-        Failure failure = Translation.failure(fault, failed.stream().heard());
+        Failure failure = Faults.failure(fault, failed.stream().heard());
         log.info(
                 "Request {}: the transfer from {} failed: {}",
                 calls.context().requestId(),

@@ -1,6 +1,7 @@
 package dev.baton.frontend.engines.baton;
 
 import dev.baton.frontend.cluster.Worker;
+import dev.baton.frontend.engines.WorkerStream;
 import dev.baton.frontend.routing.Assignment;
 import dev.baton.frontend.routing.AttemptEvent;
 import dev.baton.frontend.routing.Countdown;

@@ -1,13 +1,11 @@
 package dev.baton.frontend.engines.baton;
 
-import dev.baton.frontend.cluster.WorkerFault;
 import dev.baton.frontend.routing.AttemptEvent;
 import dev.baton.frontend.routing.Failure;
 import dev.baton.frontend.routing.FailureKind;
 import dev.baton.frontend.routing.FinishReason;
 import dev.baton.frontend.routing.OutputToken;
 import dev.baton.protocol.DecodeEvent;
-import dev.baton.protocol.WorkerError;
 import org.jspecify.annotations.Nullable;
 
 /** From the words of the wire protocol into routing's. */
@@ -41,35 +39,9 @@ final class Translation {
         };
     }
 
-    static Failure failure(WorkerFault fault, boolean heard) {
-        return new Failure(kind(fault), fault.getMessage(), heard);
-    }
-
     /** The prompt did not get to the generating worker, which is alive. */
     static AttemptEvent.Failed transferFailed(String why) {
         return new AttemptEvent.Failed(new Failure(FailureKind.TRANSFER, why, true));
-    }
-
-    static FailureKind kind(WorkerFault fault) {
-        WorkerError.Code code = fault.code();
-        if (code == null) {
-            return switch (fault.kind()) {
-                case UNREACHABLE -> FailureKind.UNREACHABLE;
-                case SILENT -> FailureKind.SILENT;
-                case BROKEN, REFUSED -> FailureKind.DIED;
-            };
-        }
-        return switch (code) {
-            case INVALID_REQUEST -> FailureKind.INVALID;
-            case TOO_LONG -> FailureKind.TOO_LONG;
-            case UNAUTHORIZED -> FailureKind.UNREACHABLE;
-            case DRAINING, RESTARTED, MISMATCH -> FailureKind.DRAINING;
-            case OVERLOADED -> FailureKind.OVERLOADED;
-            case PREEMPTED -> FailureKind.PREEMPTED;
-            case LEASE_EXPIRED -> FailureKind.LEASE_EXPIRED;
-            case TRANSFER_FAILED, RECEIVER_STALLED -> FailureKind.TRANSFER;
-            case INTERNAL -> FailureKind.DIED;
-        };
     }
 
     private static OutputToken.Logprobs logprobs(DecodeEvent.Logprobs logprobs) {

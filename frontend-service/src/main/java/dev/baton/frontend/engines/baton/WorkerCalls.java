@@ -3,6 +3,7 @@ package dev.baton.frontend.engines.baton;
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerClient;
 import dev.baton.frontend.cluster.WorkerFault;
+import dev.baton.frontend.engines.WorkerStream;
 import dev.baton.frontend.placement.HashedPrompt;
 import dev.baton.frontend.routing.Assignment;
 import dev.baton.frontend.routing.RequestContext;
@@ -70,7 +71,7 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
     private <E> WorkerStream<E> open(
             Worker worker, String path, Object request, Class<E> event, WorkerStream.Reader<E> reader) {
         return client.stream(worker, path, request, event, context.requestId())
-                .subscribeWith(new WorkerStream<>(context, worker, silenceTimeout, reader));
+                .subscribeWith(new WorkerStream<>(context, new Heartbeats(worker, silenceTimeout), reader));
     }
 
     /** A call whose effect shows on a stream. {@code onEnd} gets null when the worker has taken it. */

@@ -1,119 +1,42 @@
 package dev.baton.frontend.engines.baton;
 
-import dev.baton.frontend.cluster.Cluster;
-import dev.baton.frontend.cluster.ClusterException;
 import dev.baton.frontend.cluster.ServedModel;
-import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.cluster.WorkerClient;
-import dev.baton.frontend.cluster.WorkerFault;
-import dev.baton.frontend.routing.Countdown;
-import dev.baton.frontend.routing.FailureKind;
+import dev.baton.frontend.engines.AnyWorker;
+import dev.baton.frontend.engines.Dispatch;
 import dev.baton.frontend.routing.Tokenizer;
 import dev.baton.protocol.Detokenized;
-import dev.baton.protocol.Role;
 import dev.baton.protocol.TokenIds;
 import dev.baton.protocol.TokenizeRequest;
 import dev.baton.protocol.WorkerApi;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
-/** Tokenizes on any worker that has the model's weights, and moves on to another when that one fails. */
+/** The tokenizer of Baton's own workers. */
 @Component
+@Qualifier(Dispatch.OWN)
 final class WorkerTokenizer implements Tokenizer {
-    private static final int MAX_WORKERS = 4;
-    /** For a worker that answers its polls all the while. */
-    private static final Duration MAX_WAIT = Duration.ofSeconds(30);
-
-    private final Cluster cluster;
+    private final AnyWorker workers;
     private final WorkerClient client;
 
-    WorkerTokenizer(Cluster cluster, WorkerClient client) {
-        this.cluster = cluster;
+    WorkerTokenizer(AnyWorker workers, WorkerClient client) {
+        this.workers = workers;
         this.client = client;
     }
 
     @Override
     public Mono<int[]> tokenize(ServedModel model, TokenizeRequest request, String requestId) {
-        return ask(model, worker -> client.call(worker, WorkerApi.TOKENIZE, request, TokenIds.class, requestId))
+        return workers.ask(model, worker -> client.call(worker, WorkerApi.TOKENIZE, request, TokenIds.class, requestId))
                 .map(TokenIds::tokens);
     }
 
     @Override
     public Mono<String> detokenize(ServedModel model, int[] tokens, String requestId) {
         var request = new TokenIds(tokens);
-        return ask(model, worker -> client.call(worker, WorkerApi.DETOKENIZE, request, Detokenized.class, requestId))
+        return workers.ask(
+                        model,
+                        worker -> client.call(worker, WorkerApi.DETOKENIZE, request, Detokenized.class, requestId))
                 .map(Detokenized::text);
-    }
-
-    private <T> Mono<T> ask(ServedModel model, Function<Worker, Mono<T>> call) {
-        return Mono.defer(() -> ask(model, call, new HashSet<>(), null));
-    }
-
-    /** {@code last} is the latest fault, unless a worker was overloaded: that one lives, which makes it a 429. */
-    private <T> Mono<T> ask(
-            ServedModel model, Function<Worker, Mono<T>> call, Set<Worker> tried, @Nullable WorkerFault last) {
-        Worker worker = tried.size() < MAX_WORKERS ? choose(model, tried) : null;
-        if (worker == null) {
-            return Mono.error(giveUp(model, last));
-        }
-        tried.add(worker);
-        // A long text takes a while and has no heartbeats, so it is the polls that tell whether the worker lives.
-        Mono<Long> lost = Mono.delay(Countdown.TICK)
-                .repeat()
-                .filter(tick -> !worker.answers())
-                .next();
-        return call.apply(worker)
-                .single()
-                .timeout(lost)
-                .timeout(MAX_WAIT, Mono.error(WorkerFault::busy))
-                .onErrorResume(error -> {
-                    WorkerFault fault = WorkerFault.of(error);
-                    return switch (Translation.kind(fault)) {
-                        case INVALID -> Mono.error(ClusterException.invalid(fault.getMessage()));
-                        case TOO_LONG -> Mono.error(ClusterException.tooLong(fault.getMessage()));
-                        case OVERLOADED -> ask(model, call, tried, fault);
-                        default -> {
-                            worker.suspect();
-                            yield died(fault) && last != null && died(last)
-                                    ? Mono.error(ClusterException.workersDied())
-                                    : ask(model, call, tried, overloaded(last) ? last : fault);
-                        }
-                    };
-                });
-    }
-
-    /** A decode worker if possible: the request depends on one anyway, and may never need a prefill worker. */
-    private @Nullable Worker choose(ServedModel model, Set<Worker> tried) {
-        List<Worker> workers = new ArrayList<>(cluster.ready());
-        Collections.shuffle(workers);
-        return workers.stream()
-                .filter(worker -> worker.hasWeightsOf(model) && !tried.contains(worker))
-                .min(Comparator.comparing((Worker worker) -> !worker.trusted())
-                        .thenComparing(worker -> worker.status().role() != Role.DECODE))
-                .orElse(null);
-    }
-
-    private static boolean died(WorkerFault fault) {
-        return Translation.kind(fault) == FailureKind.DIED;
-    }
-
-    private static boolean overloaded(@Nullable WorkerFault fault) {
-        return fault != null && Translation.kind(fault) == FailureKind.OVERLOADED;
-    }
-
-    private static ClusterException giveUp(ServedModel model, @Nullable WorkerFault last) {
-        String message = "No worker could tokenize for the model '" + model.name() + "'";
-        return last != null && overloaded(last)
-                ? ClusterException.overloaded(message + ": " + last.getMessage())
-                : ClusterException.unavailable(message);
     }
 }

@@ -23,7 +23,7 @@ public record ModelFiles(ModelCard card, Vocabulary vocabulary, String digest) {
     static ModelFiles load(String source, Hub hub) {
         ModelFolder folder = new ModelSource(source, hub).open();
         TokenizerFile tokenizer = TokenizerFile.read(folder);
-        var settings = new ModelSettings(folder);
+        var settings = new ModelConfig(folder);
         var vocabulary = new Vocabulary(new TokenTable(tokenizer, settings));
         var card =
                 new ModelCard(settings.chatTemplate(), vocabulary.bosText(), vocabulary.eosText(), vocabulary.size());

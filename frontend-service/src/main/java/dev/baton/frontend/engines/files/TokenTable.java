@@ -16,10 +16,10 @@ final class TokenTable {
     static final int NONE = -1;
 
     private final TokenizerFile tokenizer;
-    private final ModelSettings settings;
+    private final ModelConfig settings;
     private final TreeMap<Integer, AddedToken> added = new TreeMap<>();
 
-    TokenTable(TokenizerFile tokenizer, ModelSettings settings) {
+    TokenTable(TokenizerFile tokenizer, ModelConfig settings) {
         this.tokenizer = tokenizer;
         this.settings = settings;
         Stream.concat(tokenizer.added.stream(), settings.addedTokens().stream())

@@ -15,7 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Writes a small tokenizer.json, and tokenizes as an engine with that file might. Ids below 256 are single bytes. */
-final class TinyTokenizer {
+public final class TinyTokenizer {
     final ObjectNode file;
     private final List<String> names = new ArrayList<>();
     private final List<byte[]> spellings = new ArrayList<>();
@@ -24,7 +24,7 @@ final class TinyTokenizer {
         file = (ObjectNode) json(json);
     }
 
-    static TinyTokenizer byteLevel() {
+    public static TinyTokenizer byteLevel() {
         var tokenizer = new TinyTokenizer(
                 "{'model': {'type': 'BPE', 'merges': [['a', 'b']]}, 'normalizer': null, 'decoder': {'type': 'ByteLevel'}}");
         for (int b = 0; b < 256; b++) {
@@ -67,7 +67,7 @@ final class TinyTokenizer {
         return this;
     }
 
-    TinyTokenizer control(String... added) {
+    public TinyTokenizer control(String... added) {
         return add(true, added);
     }
 
@@ -117,8 +117,8 @@ final class TinyTokenizer {
         return ids.build().toArray();
     }
 
-    /** @param others pairs of a file's name and its contents, with single quotes for double ones */
-    ModelFiles load(Path folder, String... others) {
+    /** The others are pairs of a file's name and its contents, with single quotes for double ones */
+    public ModelFiles load(Path folder, String... others) {
         try {
             Files.writeString(folder.resolve("tokenizer.json"), file.toString());
             for (int i = 0; i < others.length; i += 2) {

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the files beside tokenizer.json say, in each of the forms that versions of transformers have written. */
-final class ModelSettings {
+final class ModelConfig {
     private final ModelFolder folder;
     private final JsonNode tokenizer;
     private final JsonNode specialTokens;
     private final JsonNode generation;
     private final JsonNode config;
 
-    ModelSettings(ModelFolder folder) {
+    ModelConfig(ModelFolder folder) {
         this.folder = folder;
         tokenizer = folder.json(TOKENIZER_CONFIG);
         specialTokens = folder.json(ModelFile.SPECIAL_TOKENS);
@@ -83,7 +83,7 @@ final class ModelSettings {
         Stream<String> others = Stream.of(tokenizer, specialTokens)
                 .flatMap(file -> Stream.of(file.path("additional_special_tokens"), file.path("extra_special_tokens")))
                 .flatMap(JsonNode::valueStream)
-                .map(ModelSettings::name);
+                .map(ModelConfig::name);
         return Stream.concat(roles, others);
     }
 

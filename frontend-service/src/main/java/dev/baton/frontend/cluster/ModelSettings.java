@@ -1,0 +1,86 @@
+package dev.baton.frontend.cluster;
+
+import dev.baton.protocol.Role;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** The settings under {@code baton.models}, by the name that clients use. docs/settings.md explains each. */
+@ConfigurationProperties("baton")
+public record ModelSettings(@DefaultValue Map<String, Model> models) {
+    public ModelSettings {
+        models.forEach((name, model) -> model.check("baton.models." + name));
+    }
+
+    /** One model. Its workers are given as URLs, or as names with a port. */
+    public record Model(
+            @DefaultValue("") String engine,
+            @DefaultValue("") String files,
+            @DefaultValue List<String> prefill,
+            @DefaultValue List<String> decode,
+            @DefaultValue("") String apiKey,
+            @DefaultValue("") String transferKey,
+            @Nullable Integer contextSize,
+            @DefaultValue("30s") Duration stallTimeout,
+            @DefaultValue("30s") Duration ticketLifetime) {
+
+        private static final Duration SHORTEST_TIME = Duration.ofSeconds(1);
+
+        public Model {
+            engine = engine.strip().toLowerCase(Locale.ROOT);
+            files = files.strip();
+            prefill = prefill.stream().filter(entry -> !entry.isBlank()).toList();
+            decode = decode.stream().filter(entry -> !entry.isBlank()).toList();
+            apiKey = apiKey.strip();
+            transferKey = transferKey.strip();
+        }
+
+        public List<String> urls(Role role) {
+            return entries(role, true).map(entry -> Addresses.url(entry, "")).toList();
+        }
+
+        public List<URI> names(Role role) {
+            return entries(role, false).map(entry -> Addresses.name(entry, "")).toList();
+        }
+
+        @Override
+        public String toString() {
+            return "Model[" + engine + "]";
+        }
+
+        private Stream<String> entries(Role role, boolean urls) {
+            return (role == Role.PREFILL ? prefill : decode).stream().filter(entry -> entry.contains("://") == urls);
+        }
+
+        private void check(String setting) {
+            require(!engine.isEmpty(), setting + ".engine is missing");
+            require(!files.isEmpty(), setting + ".files must name the model's folder, or hf:OWNER/REPO");
+            require(!decode.isEmpty(), setting + ".decode must list the workers that generate, split or not");
+            require(contextSize == null || contextSize > 1, setting + ".context-size must be at least 2");
+            require(stallTimeout.compareTo(SHORTEST_TIME) >= 0, setting + ".stall-timeout must be at least 1s");
+            require(ticketLifetime.compareTo(SHORTEST_TIME) >= 0, setting + ".ticket-lifetime must be at least 1s");
+            require(apiKey.matches("[ -~]*"), setting + ".api-key must be printable ASCII");
+            for (Role role : Role.values()) {
+                String list = setting + "." + role.label();
+                entries(role, true).forEach(entry -> Addresses.url(entry, list));
+                entries(role, false).forEach(entry -> Addresses.name(entry, list));
+            }
+            require(
+                    Collections.disjoint(urls(Role.PREFILL), urls(Role.DECODE)),
+                    setting + " lists a worker under both prefill and decode. One that is not split goes under decode");
+        }
+
+        private static void require(boolean condition, String problem) {
+            if (!condition) {
+                throw new IllegalArgumentException(problem);
+            }
+        }
+    }
+}
