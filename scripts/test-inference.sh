@@ -10,11 +10,12 @@ TOKENS=32
 
 usage() {
   cat <<'TEXT'
-Usage: scripts/test-inference.sh URL|DEPLOYMENT [--expect-transport T]
+Usage: scripts/test-inference.sh URL|DEPLOYMENT [--expect-transport T] [--model NAME]
 
   URL                 a frontend, such as http://127.0.0.1:8000
   DEPLOYMENT          a Kubernetes deployment in kubectl's current namespace, such as baton-tcp
   --expect-transport  fail unless KV travels over T; a deployment's own transport is the default
+  --model             the model to ask, if the frontend serves several
 
 BATON_API_KEY holds the key, if the frontend wants one.
 TEXT
@@ -33,7 +34,7 @@ refuse() {
   exit 2
 }
 
-target='' expected='' forwarder=''
+target='' expected='' model='' forwarder=''
 while (($# > 0)); do
   case $1 in
     -h | --help) usage && exit 0 ;;
@@ -41,6 +42,11 @@ while (($# > 0)); do
     --expect-transport)
       [[ -n ${2-} ]] || refuse "--expect-transport needs a value"
       expected=$2 && shift
+      ;;
+    --model=?*) model=${1#*=} ;;
+    --model)
+      [[ -n ${2-} ]] || refuse "--model needs a value"
+      model=$2 && shift
       ;;
     -*) refuse "unknown option '$1'" ;;
     *)
@@ -98,8 +104,10 @@ generate() {
 check_answer() {
   [[ $(field finish_reason) == length && $(field completion_tokens) == "$TOKENS" ]] ||
     fail "the $1 answer did not reach $TOKENS tokens: $(excerpt)"
-  transport=$(field transport) bytes=$(field transferred_bytes)
-  [[ ${transport:-none} != none && ${bytes:-0} -gt 0 ]] ||
+  transport=$(field transport) moved=$(field transferred_tokens)
+  [[ $transport != unconfirmed ]] ||
+    fail "the engine gave no evidence that KV moved. vLLM needs --enable-prompt-tokens-details, and TensorRT-LLM return_perf_metrics."
+  [[ ${transport:-none} != none && ${moved:-0} -gt 0 ]] ||
     fail "no KV moved for the $1 answer: the decode worker read the prompt itself. See $url/v1/cluster and the prefill worker's log."
   [[ -z $expected || $transport == "$expected" ]] || fail "KV moved over $transport, not $expected"
 }
@@ -142,7 +150,7 @@ forward_port() {
   done
   url=http://127.0.0.1:$port
   # DNS names a worker some seconds after it is ready.
-  until call /v1/cluster && grep -q '"role": *"prefill"' "$reply"; do
+  until call /v1/cluster && grep -q '"role": *"prefill"[^{}]*"state": *"ready"' "$reply"; do
     ((SECONDS <= deadline)) || fail "the frontend of $target has found no prefill worker"
     sleep 1
   done
@@ -158,7 +166,7 @@ call /health
 pass "healthy at $url"
 
 call /v1/models
-model=$(field id)
+model=${model:-$(field id)}
 [[ -n $model ]] || fail "/v1/models lists no model: $(excerpt)"
 pass "serves $model"
 
@@ -174,5 +182,7 @@ pass "streamed answer of $TOKENS tokens"
 
 pass "KV moved from $(field prefill_worker) to $(field decode_worker)"
 echo "      transport            $transport"
-echo "      bytes moved          $bytes ($(field transferred_tokens) tokens)"
+bytes=$(field transferred_bytes)
+((bytes > 0)) || bytes='not told by this engine'
+echo "      bytes moved          $bytes ($moved tokens)"
 print_speeds

@@ -9,6 +9,8 @@ def __getattr__(name: str) -> Callable[..., NoReturn]:
         raise AttributeError(name)
 
     def missing(*_args: object, **_kwargs: object) -> NoReturn:
-        raise NotImplementedError(f"sgl_kernel.{name} is not compiled for this processor")
+        raise NotImplementedError(
+            f"sgl_kernel.{name} is not compiled for this processor"
+        )
 
     return missing
