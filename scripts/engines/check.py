@@ -62,7 +62,7 @@ def three_apis_streamed_and_not(_: Cluster) -> None:
         piece: Callable[[Json], str | None],
     ) -> None:
         reply = call(FRONTEND, path, GREEDY | body)
-        expect("error" not in reply and "Paris" in whole(reply), reply)
+        expect(not reply.get("error") and "Paris" in whole(reply), reply)
         with send(FRONTEND, path, GREEDY | body | {"stream": True}) as response:
             streamed = "".join(piece(event) or "" for event in events(response))
         expect(streamed == whole(reply), (streamed, reply))
@@ -208,7 +208,7 @@ def decode_uses_the_transferred_kv(cluster: Cluster) -> None:
     for model, password in ("small", "tiger"), ("relayed", "apple"):
         reply = call(FRONTEND, TEXT, ask | {"model": model, "prompt": note("tiger")})
         expect(
-            "error" not in reply
+            not reply.get("error")
             and reply["choices"][0]["text"] == f" still {password}",
             reply,
         )
@@ -284,7 +284,7 @@ def a_killed_prefill_worker(cluster: Cluster) -> None:
         cluster.kill(PREFILL)
         reply = pending.result()
     if cluster.engine == "vllm":
-        expect("error" not in reply and reply["choices"][0]["text"] == " tiger", reply)
+        expect(not reply.get("error") and reply["choices"][0]["text"] == " tiger", reply)
         expect(
             reply["baton"]["transport"] == "none" and reply["baton"]["attempts"] == 2,
             reply,

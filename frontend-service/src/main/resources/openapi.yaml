@@ -516,6 +516,7 @@ components:
         role: {enum: [prefill, decode, null]}
         url: {type: string}
         pid: {type: [integer, "null"]}
+        engine: {type: string, description: "baton, vllm, sglang or trtllm"}
         state: {type: string}
         model: {type: [string, "null"]}
         transports: {type: array, items: {type: string}}
