@@ -48,7 +48,7 @@ def post(port: int, path: str, body: dict[str, Any]) -> http.client.HTTPResponse
         {"Content-Type": "application/json", "Connection": "close"},
     )
     response = connection.getresponse()
-    if response.status != 200:
+    if response.status not in (200, 202):
         raise RuntimeError(
             f"{path} answered {response.status}: {response.read().decode()}"
         )

@@ -17,6 +17,7 @@ import parity
 import plots
 import restored
 import reuse
+import routers
 import sampling
 import servers
 import slow_link
@@ -45,6 +46,7 @@ SCENARIOS = {
     "transfer-shm": Scenario(transfer.shm, transfer.fetch_engines, needs_model=False),
     "transfer-ucx": Scenario(transfer.ucx, transfer.fetch_ucx, needs_model=False),
     "frontend": Scenario(frontend_alone.run, needs_model=False),
+    "routers": Scenario(routers.run, routers.install, needs_model=False),
     "memory": Scenario(footprint.memory),
     "start-up": Scenario(footprint.start_up),
     "plots": Scenario(plots.run, plots.fetch, needs_model=False),

@@ -17,6 +17,7 @@ CACHE = Path(
 )
 LOGS = ROOT / "target" / "benchmark-logs"
 START_SECONDS = 900
+PID_BY_PORT: dict[int, int] = {}
 
 
 def model_file(model: str) -> str:
@@ -52,6 +53,12 @@ def log_of(port: int) -> Path:
     return LOGS / f"{port}.log"
 
 
+def cpu_seconds(port: int) -> float:
+    """What the server's own process has used so far, in the kernel too, to a hundredth of a second."""
+    fields = Path(f"/proc/{PID_BY_PORT[port]}/stat").read_text().rpartition(")")[2]
+    return sum(map(int, fields.split()[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
 @contextmanager
 def serving(
     command: list[str],
@@ -73,6 +80,7 @@ def serving(
             # So that Ctrl-C reaches it once, from below, and does not cut its clean-up short.
             start_new_session=True,
         )
+    PID_BY_PORT[port] = process.pid
     try:
         deadline = time.monotonic() + START_SECONDS
         while not healthy(port, host):

@@ -77,12 +77,16 @@ def request(number: int, load: Load, direct: bool) -> bytes:
     ids = [number, load.gap_ms]
     ids += random.Random(number).choices(range(30000), k=PROMPT_TOKENS - 2)
     chat = [{"role": "user", "content": " ".join(map(str, ids))}]
-    body = json.dumps(
+    body = (
         {"tokens": ids, "promptLength": len(ids), "maxTokens": load.tokens}
         if direct
         else {"messages": chat, "max_tokens": load.tokens, "stream": True}
     )
-    path = "/internal/generate" if direct else "/v1/chat/completions"
+    return post("/internal/generate" if direct else "/v1/chat/completions", body)
+
+
+def post(path: str, fields: object) -> bytes:
+    body = json.dumps(fields)
     return (
         f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
         f"Content-Length: {len(body)}\r\n\r\n{body}"
@@ -125,14 +129,15 @@ def lines(exchange: Exchange) -> Iterator[tuple[int, bytes]]:
         unread += data
         if not in_body and b"\r\n\r\n" in unread:
             in_body, unread = True, unread.partition(b"\r\n\r\n")[2]
-        while in_body and b"\r\n" in unread:
-            size, _, rest = unread.partition(b"\r\n")
-            length = int(size, 16)
-            if len(rest) < length + 2:
+        done = 0
+        while in_body and (size_end := unread.find(b"\r\n", done)) >= 0:
+            end = size_end + 2 + int(unread[done:size_end], 16)
+            if len(unread) < end + 2:
                 break
-            *whole, text = (text + rest[:length]).split(b"\n")
-            unread = rest[length + 2 :]
+            *whole, text = (text + unread[size_end + 2 : end]).split(b"\n")
+            done = end + 2
             yield from ((now, line) for line in whole if line)
+        unread = unread[done:]
 
 
 def checked(number: int, exchange: Exchange, load: Load, direct: bool) -> Stream:

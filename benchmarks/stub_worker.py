@@ -91,7 +91,9 @@ class Connection(asyncio.Protocol):
         if not whole or (length and len(body) < int(length[1])):
             return
         self.unread = b""
-        path = head.split(b" ", 2)[1]
+        self.answer(head.split(b" ", 2)[1], body)
+
+    def answer(self, path: bytes, body: bytes) -> None:
         if path == b"/internal/generate":
             self.generate(body)
         elif path == b"/internal/tokenize":
