@@ -12,6 +12,9 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 final class NearestName {
     private static final double END_WEIGHT = 0.5;
 
+    /** For a setting of one model or tenant, when the given name says nothing of models or tenants. */
+    private static final double MAP_COST = 0.5;
+
     /** llama-server's names, which are spelt nothing like ours. */
     private static final Map<String, String> FOREIGN = Map.of(
             "ctx size", "context",
@@ -33,9 +36,16 @@ final class NearestName {
                     String name = setting.name();
                     String end = name.substring(name.lastIndexOf('.') + 1).replace("-", "");
                     return distance(String.join("", words), String.join("", words(name)))
-                            + END_WEIGHT * endDistance(words, end);
+                            + END_WEIGHT * endDistance(words, end)
+                            + (isInUnnamedMap(name, words) ? MAP_COST : 0);
                 }))
                 .orElseThrow();
+    }
+
+    private static boolean isInUnnamedMap(String name, List<String> given) {
+        List<String> elements = List.of(name.split("\\."));
+        int key = elements.indexOf(Setting.MAP_KEY);
+        return key > 0 && given.stream().noneMatch(word -> distance(word, elements.get(key - 1)) < MAP_COST);
     }
 
     private static List<String> translated(List<String> words) {

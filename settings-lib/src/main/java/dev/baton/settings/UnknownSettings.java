@@ -2,7 +2,10 @@ package dev.baton.settings;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.boot.origin.OriginLookup;
@@ -25,24 +28,33 @@ final class UnknownSettings {
 
     private final List<Setting> settings;
     private final List<String> variables;
+    private final MapKeys mapKeys;
 
     UnknownSettings(Catalogue catalogue) {
         settings = catalogue.settings().stream()
                 .filter(setting -> OURS.matcher(setting.name()).matches())
                 .toList();
         variables = catalogue.variables();
+        mapKeys = new MapKeys(catalogue);
     }
 
     List<String> warnings(PropertySources sources) {
+        // A variable may have a key of several words, if another source has told Spring of that key.
+        Set<String> keyed = mapKeys.in(sources)
+                .map(key -> key.replace('-', '_').toUpperCase(Locale.ROOT))
+                .flatMap(key ->
+                        settings.stream().map(setting -> setting.variable().replace("_NAME_", "_" + key + "_")))
+                .collect(Collectors.toSet());
         return sources.stream()
                 .flatMap(source ->
-                        source instanceof EnumerablePropertySource<?> listed ? warnings(listed) : Stream.empty())
+                        source instanceof EnumerablePropertySource<?> listed ? warnings(listed, keyed) : Stream.empty())
                 .distinct()
                 .toList();
     }
 
-    private Stream<String> warnings(EnumerablePropertySource<?> source) {
+    private Stream<String> warnings(EnumerablePropertySource<?> source, Set<String> keyedVariables) {
         return Arrays.stream(source.getPropertyNames())
+                .filter(name -> !keyedVariables.contains(name))
                 .filter(name -> OURS.matcher(name).matches() ? !isKnown(name, source) : lacksOurPrefix(name, source))
                 .map(name -> warning(name, source));
     }
@@ -76,7 +88,9 @@ final class UnknownSettings {
                 ? variables.stream()
                         .reduce(setting.variable(), (best, variable) -> NearestName.nearer(best, variable, shown))
                 : setting.name();
-        return "Unknown setting %s %s is ignored. Did you mean %s?".formatted(shown, place(name, source), nearest);
+        String hint = nearest.contains("_NAME_") ? " In a variable, NAME has only letters and digits." : "";
+        return "Unknown setting %s %s is ignored. Did you mean %s?%s"
+                .formatted(shown, place(name, source), nearest, hint);
     }
 
     /** A slip can make a value part of the name, as in {@code -Dbaton.model:M} or {@code keys: {SECRET: alice}}. */

@@ -66,6 +66,18 @@ class UnknownSettingsTest {
     }
 
     @Test
+    void aVariableMayUseAKeyOfSeveralWordsOnlyIfAnotherSourceHasIt() throws IOException {
+        variables.put("BATON_MODELS_QWEN3_8B_API_KEY", "k");
+        variables.put("BATON_MODELS_QWEN3_4B_API_KEY", "k");
+
+        assertThat(warnings(yaml("baton.models.qwen3-8b.engine: vllm")))
+                .singleElement()
+                .asString()
+                .startsWith("BATON_MODELS_QWEN3_4B_API_KEY")
+                .endsWith("NAME has only letters and digits.");
+    }
+
+    @Test
     void aHeadingMayBeEmptyButTakesNoValue() throws IOException {
         assertThat(warnings(yaml("""
                 baton:
