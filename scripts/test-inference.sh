@@ -108,7 +108,7 @@ check_answer() {
   [[ $transport != unconfirmed ]] ||
     fail "the engine gave no evidence that KV moved. vLLM needs --enable-prompt-tokens-details, and TensorRT-LLM return_perf_metrics."
   [[ ${transport:-none} != none && ${moved:-0} -gt 0 ]] ||
-    fail "no KV moved for the $1 answer: the decode worker read the prompt itself. See $url/v1/cluster and the prefill worker's log."
+    fail "no KV moved for the $1 answer: the decode worker read the prompt itself. See $url/v1/cluster, and the logs of the frontend and the prefill worker."
   [[ -z $expected || $transport == "$expected" ]] || fail "KV moved over $transport, not $expected"
 }
 
@@ -169,6 +169,7 @@ call /v1/models
 model=${model:-$(field id)}
 [[ -n $model ]] || fail "/v1/models lists no model: $(excerpt)"
 pass "serves $model"
+(($(grep -o '"owned_by"' "$reply" | wc -l) == 1)) || echo "      and other models, which --model chooses"
 
 generate /v1/chat/completions '"messages": [{"role": "user", "content": "'"$(fresh_prompt)"'"}]'
 check_answer plain

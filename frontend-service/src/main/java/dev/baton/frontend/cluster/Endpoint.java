@@ -135,6 +135,10 @@ final class Endpoint implements Worker.Contact {
         }
     }
 
+    private String place() {
+        return pool.model() == null ? url : url + " (" + pool.model() + ")";
+    }
+
     private synchronized Reading begin() {
         return new Reading(++readingsBegun, suspicions.get(), signsOfLife());
     }
@@ -167,7 +171,7 @@ final class Endpoint implements Worker.Contact {
         Worker known = known(status);
         String state = status.state().label();
         if (known == null || !state.equals(loggedState)) {
-            log.info("The {} worker {} at {} is {}", status.role().label(), status.id(), url, state);
+            log.info("The {} worker {} at {} is {}", status.role().label(), status.id(), place(), state);
         }
         loggedState = state;
         if (known == null) {
@@ -192,9 +196,9 @@ final class Endpoint implements Worker.Contact {
         String state = fault.kind() + " " + fault.code();
         if (!state.equals(loggedState)) {
             if (worker == null && fault.kind() == WorkerFault.Kind.UNREACHABLE) {
-                log.info("Waiting for a worker at {}", url);
+                log.info("Waiting for a worker at {}", place());
             } else {
-                log.warn("The worker at {} cannot be used: {}", url, fault.getMessage());
+                log.warn("The worker at {} cannot be used: {}", place(), fault.getMessage());
             }
         }
         loggedState = state;

@@ -1,6 +1,7 @@
 package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.ModelCard;
+import org.jspecify.annotations.Nullable;
 
 /** What stays the same for one incarnation of a worker, besides its status. */
 public interface Profile {
@@ -14,6 +15,11 @@ public interface Profile {
 
     /** Whether it generates only from a prefill worker's KV, and never computes a prompt itself. */
     boolean needsSender();
+
+    /** What is amiss with a worker that answers its polls, if anything is known to be. */
+    default @Nullable String trouble() {
+        return null;
+    }
 
     /** That of one of Baton's own workers. */
     record Own(ModelCard card) implements Profile {

@@ -118,7 +118,8 @@ record WorkerView(
                 && peers.stream().noneMatch(peer -> peer.role() == Role.PREFILL);
         return stranded
                 ? "it cannot read prompts, and no prefill worker answers"
-                : Pairing.mismatch(live, peers).orElse(null);
+                : Pairing.mismatch(live, peers)
+                        .orElse(known == null ? null : known.profile().trouble());
     }
 
     private boolean isOwn() {

@@ -95,7 +95,8 @@ final class Tries {
                         "Request {}: the attempt on {} ended: {}",
                         context.requestId(),
                         claim.worker().id(),
-                        failure.message());
+                        // A refusal may quote the request.
+                        kind == FailureKind.INVALID ? "it refused the request" : failure.message());
         // A worker that was frozen before the request came did not die under it.
         if (kind == FailureKind.DIED || (kind == FailureKind.SILENT && failure.heard())) {
             request.died(claim.worker());

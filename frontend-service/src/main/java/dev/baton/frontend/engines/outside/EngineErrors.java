@@ -26,7 +26,13 @@ public final class EngineErrors {
             case 429, 503 -> WorkerError.Code.OVERLOADED;
             default -> WorkerError.Code.INTERNAL;
         };
-        return fault(code, message.isBlank() ? "HTTP status " + status : message);
+        String hint = switch (status) {
+            case 401, 403 -> ": check the model's api-key";
+            case 404 -> ": it lacks a route that this engine has";
+            case 503 -> ": it is starting, stopping or full";
+            default -> "";
+        };
+        return fault(code, message.isBlank() ? "HTTP status " + status + hint : message);
     }
 
     /** Throws what an event tells, if it is an error. Those come under status 200. */

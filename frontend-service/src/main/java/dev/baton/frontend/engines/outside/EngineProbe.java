@@ -90,7 +90,8 @@ final class EngineProbe implements Probe {
                         identity,
                         model.files(),
                         model.settings(),
-                        new LongAdder());
+                        new LongAdder(),
+                        new HandOvers());
         if (known.contextLimit() == 0) {
             throw WorkerFault.broken("it does not tell its context length, so set " + model.setting("context-size"));
         }

@@ -80,6 +80,8 @@ final class OutsideAttempt implements Attempt, Legs.Owner {
     public void on(AttemptEvent event) {
         if (event instanceof AttemptEvent.Prefilled && sender != null) {
             placement.markCachedOn(sender.worker(), assignment.demand().prompt());
+            Peer.of(sender.worker()).handOvers().succeeded();
+            Peer.of(assignment.generator().worker()).handOvers().succeeded();
             sender.succeeded();
             sender.release();
         }
@@ -102,7 +104,7 @@ final class OutsideAttempt implements Attempt, Legs.Owner {
                 assignment.context().requestId(),
                 failed.worker().id(),
                 failure.message());
-        failure.settle(failed);
+        boolean decodersFault = blame(failed, failure);
         Demand demand = assignment.demand();
         demand.failedSenders().add(failed.worker());
         answered();
@@ -113,7 +115,7 @@ final class OutsideAttempt implements Attempt, Legs.Owner {
         Worker.Claim generator = assignment.generator();
         boolean needsSender = generator.worker().profile().needsSender();
         // A ticket grows old in the decode worker's queue, and so would the next.
-        boolean pointless = failure.kind() == FailureKind.LEASE_EXPIRED;
+        boolean pointless = decodersFault || failure.kind() == FailureKind.LEASE_EXPIRED;
         sender = pointless ? null : placement.nextSender(generator.worker(), demand);
         if (sender == null && needsSender) {
             demand.failedSenders().clear();
@@ -129,6 +131,23 @@ final class OutsideAttempt implements Attempt, Legs.Owner {
         }
         legs = new Legs(assignment, sender, silenceTimeout, this);
         legs.start();
+    }
+
+    /** Ends the sender's claim, and returns whether the fault is the decode worker's. Either end can break a transfer. */
+    private boolean blame(Worker.Claim failed, Failure failure) {
+        if (failure.kind() == FailureKind.TRANSFER) {
+            HandOvers sending = Peer.of(failed.worker()).handOvers();
+            HandOvers receiving = Peer.of(assignment.generator().worker()).handOvers();
+            receiving.failed(failure.message());
+            if (receiving.failsAlone(sending)) {
+                assignment.generator().failed(failure.message());
+                failed.release();
+                return true;
+            }
+            sending.failed(failure.message());
+        }
+        failure.settle(failed);
+        return false;
     }
 
     @Override

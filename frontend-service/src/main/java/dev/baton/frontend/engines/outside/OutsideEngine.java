@@ -74,6 +74,10 @@ final class OutsideEngine implements Engine {
             return Optional.of(
                     new Lack("baton.remote_prefill", "cannot be never: this model's decode workers read no prompts"));
         }
+        // The engines would write free text after the grammar's end, or ignore the option.
+        if (request.sampling().ignoreEos() && request.sampling().grammar() != null) {
+            return Optional.of(Lack.underGrammar("ignore_eos"));
+        }
         return peer.adapter().lack(request, peer.identity());
     }
 }

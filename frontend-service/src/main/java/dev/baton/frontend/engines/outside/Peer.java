@@ -6,6 +6,7 @@ import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.engines.files.ModelFiles;
 import dev.baton.protocol.ModelCard;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One incarnation of an outside worker.
@@ -19,7 +20,8 @@ public record Peer(
         Identity identity,
         ModelFiles files,
         ModelSettings.Model settings,
-        LongAdder events)
+        LongAdder events,
+        HandOvers handOvers)
         implements Profile {
 
     static Peer of(Worker worker) {
@@ -39,6 +41,11 @@ public record Peer(
     @Override
     public boolean needsSender() {
         return identity.needsSender();
+    }
+
+    @Override
+    public @Nullable String trouble() {
+        return handOvers.trouble();
     }
 
     /** The smaller of the worker's and the setting, or 0 with neither. */

@@ -115,6 +115,10 @@ final class Sglang implements Adapter {
     @Override
     public Optional<Lack> lack(GenerationRequest request, Identity identity) {
         Sampling sampling = request.sampling();
+        // A finished grammar allows only the end token, so none would be left to sample.
+        if (sampling.minTokens() > 0 && sampling.grammar() != null) {
+            return Optional.of(Lack.underGrammar("min_tokens"));
+        }
         if (request.scoresPrompts()) {
             return Optional.of(new Lack("echo", "cannot be combined with logprobs on SGLang"));
         }

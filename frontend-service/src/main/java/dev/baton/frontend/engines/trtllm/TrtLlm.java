@@ -106,6 +106,10 @@ final class TrtLlm implements Adapter {
     @Override
     public Optional<Lack> lack(GenerationRequest request, Identity identity) {
         Integer top = request.sampling().topLogprobs();
+        // A finished grammar allows only the end token, so none would be left to sample.
+        if (request.sampling().minTokens() > 0 && request.sampling().grammar() != null) {
+            return Optional.of(Lack.underGrammar("min_tokens"));
+        }
         if (request.scoresPrompts()) {
             return Optional.of(new Lack("echo", "cannot be combined with logprobs on TensorRT-LLM"));
         }

@@ -182,6 +182,27 @@ abstract class EngineContract<W extends FakeWorker> {
     }
 
     @Test
+    void aGrammarCannotIgnoreItsEnd() {
+        refused(up.post(TEXT, ASK + ", 'ignore_eos': true, 'json_schema': {}"), "ignore_eos");
+    }
+
+    @Test
+    void aDecodeWorkerThatCanTakeNoKvIsBlamedAndItsSendersAreNot() {
+        W broken = up.decode.get(0);
+        broken.takesNoKv = true;
+        for (int i = 0; i < 20 && !up.listed(broken).path("circuit").asString().equals("open"); i++) {
+            String prompt = i + LONG;
+            assertThat(text(up.reply(TEXT, "'max_tokens': 3, 'prompt': '" + prompt + "'")))
+                    .isEqualTo(FakeWorker.answer(FakeWorker.encode(prompt), 3));
+        }
+
+        assertThat(up.listed(broken).path("circuit").asString()).isEqualTo("open");
+        assertThat(up.listed(broken).path("reason").asString()).startsWith("its last hand-over failed");
+        assertThat(up.prefill)
+                .allMatch(worker -> up.listed(worker).path("circuit").asString().equals("closed"));
+    }
+
+    @Test
     void aPromptGoesWhereItsStartIsCached() {
         String first = up.reply(TEXT, ASK).at("/baton/prefill_worker").asString();
         for (String rest : List.of("a", "b", "c")) {

@@ -80,7 +80,7 @@ final class FakeSglang extends FakeWorker {
                         .then(once(() -> SENT.containsKey(room)))
                         .thenMany(Flux.defer(() -> {
                             int[] kv = SENT.remove(room);
-                            return kv.length == 0 ? Flux.just(errorEvent()) : decode(body, kv);
+                            return kv.length == 0 || takesNoKv ? Flux.just(errorEvent()) : decode(body, kv);
                         })));
     }
 

@@ -77,7 +77,7 @@ final class FakeTrtLlm extends FakeWorker {
                         + event("{\"Server-Timing\": \"server_ttft;dur=153.7, server_kv_transfer;dur=71.1\"}")
                 : "";
         int[] kv = HELD.remove(ticket.path("ctx_request_id").longValue());
-        return new Reply(200, kv == null ? Flux.just(errorEvent()) : decode(body, kv, timings));
+        return new Reply(200, kv == null || takesNoKv ? Flux.just(errorEvent()) : decode(body, kv, timings));
     }
 
     private String context(int[] prompt, long id) {

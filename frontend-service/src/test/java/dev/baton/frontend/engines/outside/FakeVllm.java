@@ -96,7 +96,7 @@ final class FakeVllm extends FakeWorker {
     private Flux<String> decode(JsonNode body, JsonNode ticket, int maxTokens) {
         int[] prompt = prompt(body);
         String id = ticket.path("remote_request_id").asString("");
-        if (LOST.contains(id) && !recomputes) {
+        if ((LOST.contains(id) && !recomputes) || (takesNoKv && !id.isEmpty())) {
             return Flux.just(errorEvent());
         }
         boolean pulls = !id.isEmpty() && !LOST.contains(id);

@@ -65,6 +65,9 @@ abstract class FakeWorker {
     /** Its KV is gone by the time that a decode worker wants it. */
     volatile boolean losesKv;
 
+    /** No hand-over to it works. */
+    volatile boolean takesNoKv;
+
     /** It keeps to itself where a prompt's KV came from. */
     volatile boolean givesNoAccount;
 
@@ -113,7 +116,7 @@ abstract class FakeWorker {
 
     final void heal() {
         pauseAfter = failAfter = endAt = dropped = NEVER;
-        hung = frozen = losesKv = givesNoAccount = false;
+        hung = frozen = losesKv = takesNoKv = givesNoAccount = false;
         refusal = othersRequests = idShift = 0;
         failure = "";
         requests.clear();

@@ -87,6 +87,7 @@ class SglangTest extends EngineContract<FakeSglang> {
     void namesEachOptionThatItCannotHonour() {
         refused(up.post(TEXT, ASK + ", 'seed': 1"), "seed");
         refused(up.post(TEXT, ASK + ", 'repetition_penalty': 3"), "repetition_penalty");
+        refused(up.post(TEXT, ASK + ", 'min_tokens': 2, 'json_schema': {}"), "min_tokens");
         refused(up.post(TEXT, ASK + ", 'echo': true, 'logprobs': 0"), "echo");
         refused(up.post(TEXT, ASK + ", 'baton': {'remote_prefill': 'never'}"), "baton.remote_prefill");
         assertThat(up.all()).allMatch(worker -> worker.requests.isEmpty());

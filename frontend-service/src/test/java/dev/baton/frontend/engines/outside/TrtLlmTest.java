@@ -37,6 +37,7 @@ class TrtLlmTest extends TicketEngineContract<FakeTrtLlm> {
     void namesEachOptionThatItCannotHonour() {
         refused(up.post(TEXT, ASK + ", 'cache_salt': 'ann'"), "cache_salt");
         refused(up.post(TEXT, ASK + ", 'logprobs': 2"), "top_logprobs");
+        refused(up.post(TEXT, ASK + ", 'min_tokens': 2, 'json_schema': {}"), "min_tokens");
         refused(up.post(TEXT, ASK + ", 'echo': true, 'logprobs': 0"), "echo");
     }
 }
