@@ -9,8 +9,10 @@ if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
 fi
 case " $* " in *" -h "* | *" --help "*) exec python3 -B benchmarks/run.py --help ;; esac
 
-LLAMA_HOME=$(scripts/install-llama.sh)
-export LLAMA_HOME
+if [[ ${1-} != routers || ${2--} != -* ]]; then
+  LLAMA_HOME=$(scripts/install-llama.sh)
+  export LLAMA_HOME
+fi
 [[ ${BATON_SKIP_BUILD-} == 1 ]] ||
   mvn -B -q -pl prefill-service,decode-service,frontend-service -am -Dmaven.test.skip=true package >&2
 exec python3 -B benchmarks/run.py "$@"

@@ -21,7 +21,8 @@ install_sglang() {
 
 install_routers() { add vllm-router==0.1.17 smg==1.13.0; }
 
-recipe=$(declare -f "install_$1" && cat "$here/sglang-requirements.txt" "$here/sgl_kernel.py")
+recipe=$(declare -f "install_$1")
+[[ $1 != sglang ]] || recipe+=$(cat "$here/sglang-requirements.txt" "$here/sgl_kernel.py")
 if [[ $(cat "$folder/installed" 2>/dev/null) != "$recipe" ]]; then
   if [[ ! -x $home/uv/bin/uv ]]; then
     python3 -m venv "$home/uv"

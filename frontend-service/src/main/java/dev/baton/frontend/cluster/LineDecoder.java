@@ -29,10 +29,14 @@ public final class LineDecoder<E> {
     }
 
     /** Releases the chunk. */
-    public List<E> decode(DataBuffer chunk) {
+    List<E> decode(DataBuffer chunk) {
         byte[] bytes = new byte[chunk.readableByteCount()];
         chunk.read(bytes);
         DataBufferUtils.release(chunk);
+        return decode(bytes);
+    }
+
+    public List<E> decode(byte[] bytes) {
         var events = new ArrayList<E>(1);
         int start = 0;
         for (int i = 0; i < bytes.length; i++) {

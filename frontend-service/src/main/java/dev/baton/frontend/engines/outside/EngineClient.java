@@ -1,14 +1,20 @@
 package dev.baton.frontend.engines.outside;
 
-import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import io.micrometer.tracing.handler.TracingObservationHandler;
+import io.micrometer.tracing.propagation.Propagator;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import java.net.URI;
 import java.time.Duration;
+import java.util.Optional;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.stereotype.Component;
-import org.springframework.web.reactive.function.client.WebClient;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.resources.LoopResources;
+import reactor.util.context.ContextView;
 
 /**
  * The connections to outside workers. No call is ever repeated, since a ticket must not be used twice. So a pooled
@@ -29,18 +35,30 @@ final class EngineClient implements DisposableBean {
     /** Or a frontend with a backlog would take its own delay for the workers' silence. */
     private final LoopResources pollThread = LoopResources.create("baton-engine-polls", 1, true);
 
-    private final WebClient calls;
-    private final WebClient polls;
+    private final HttpClient calls = tuned(HttpClient.create(callPool));
+    private final HttpClient polls = tuned(HttpClient.create(pollPool).runOn(pollThread));
+    private final Propagator propagator;
 
-    EngineClient(ObservationRegistry observations) {
-        calls = builder(HttpClient.create(callPool))
-                .observationRegistry(observations)
-                .build();
-        polls = builder(HttpClient.create(pollPool).runOn(pollThread)).build();
+    EngineClient(Optional<Propagator> propagator) {
+        this.propagator = propagator.orElse(Propagator.NOOP);
     }
 
-    WorkerServer server(String url, String apiKey, Adapter adapter) {
-        return new WorkerServer(url, apiKey, adapter, calls, polls);
+    HttpClient.RequestSender get(URI uri) {
+        return polls.request(HttpMethod.GET).uri(uri);
+    }
+
+    HttpClient.RequestSender post(URI uri) {
+        return calls.post().uri(uri);
+    }
+
+    /** Makes the worker's span a child of the client's request, if the call is for one. */
+    void continueTrace(ContextView context, HttpHeaders headers) {
+        context.<Observation>getOrEmpty(ObservationThreadLocalAccessor.KEY)
+                .map(request -> request.getContextView()
+                        .<TracingObservationHandler.TracingContext>get(TracingObservationHandler.TracingContext.class))
+                .map(TracingObservationHandler.TracingContext::getSpan)
+                .ifPresent(span ->
+                        propagator.inject(span.context(), headers, (carrier, name, value) -> headers.set(name, value)));
     }
 
     @Override
@@ -50,11 +68,8 @@ final class EngineClient implements DisposableBean {
         pollThread.dispose();
     }
 
-    private static WebClient.Builder builder(HttpClient http) {
-        HttpClient tuned = http.disableRetry(true).resolver(dns -> dns.cacheMaxTimeToLive(MAX_DNS_AGE));
-        return WebClient.builder()
-                .codecs(codecs -> codecs.defaultCodecs().maxInMemorySize(WorkerServer.MAX_REPLY_BYTES))
-                .clientConnector(new ReactorClientHttpConnector(tuned));
+    private static HttpClient tuned(HttpClient http) {
+        return http.disableRetry(true).resolver(dns -> dns.cacheMaxTimeToLive(MAX_DNS_AGE));
     }
 
     private static ConnectionProvider pool(String name) {

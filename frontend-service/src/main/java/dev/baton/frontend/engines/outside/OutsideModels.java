@@ -48,7 +48,7 @@ final class OutsideModels implements Pool.Source {
                 role,
                 settings.urls(role),
                 settings.names(role),
-                url -> new EngineProbe(model, role, client.server(url, settings.apiKey(), model.adapter())));
+                url -> new EngineProbe(model, role, new WorkerServer(url, settings.apiKey(), model.adapter(), client)));
     }
 
     private static Adapter adapter(String name, ModelSettings.Model model, List<Adapter> adapters) {

@@ -18,6 +18,9 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import tools.jackson.databind.JsonNode;
 
 /** What holds for every outside engine. Each has a subclass, with its fake and the tests that are its own. */
@@ -179,6 +182,31 @@ abstract class EngineContract<W extends FakeWorker> {
 
         refused(response, "grammar");
         assertThat(response.body()).contains("not now, not here");
+    }
+
+    @Test
+    void bothLegsCarryTheRequestsIdAndTrace() {
+        String id = up.post(TEXT, ASK).headers().firstValue("X-Request-ID").orElseThrow();
+
+        assertThat(List.of(asked(up.prefill), asked(up.decode)))
+                .allMatch(worker -> id.equals(worker.lastHeaders.get("X-Request-ID")));
+        assertThat(asked(up.prefill).lastHeaders.get("traceparent"))
+                .startsWith("00-")
+                .isEqualTo(asked(up.decode).lastHeaders.get("traceparent"));
+    }
+
+    @Test
+    void callsThatAreCancelledAsTheyEndBreakNoOthers() {
+        String stopped = ASK + ", 'baton': {'remote_prefill': 'always'}, 'stop': '" + ANSWER.substring(7, 10) + "'";
+
+        assertThat(Flux.range(0, 300)
+                        .flatMap(
+                                i -> Mono.fromCallable(() -> up.reply(TEXT, stopped))
+                                        .subscribeOn(Schedulers.boundedElastic()),
+                                16)
+                        .collectList()
+                        .block(Deployment.PATIENCE))
+                .allMatch(reply -> reply.at("/baton/attempts").intValue() == 1);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.protocol.Role;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
@@ -71,6 +72,7 @@ abstract class FakeWorker {
     /** It keeps to itself where a prompt's KV came from. */
     volatile boolean givesNoAccount;
 
+    volatile HttpHeaders lastHeaders;
     volatile int refusal;
     volatile int othersRequests;
     volatile int idShift;
@@ -99,7 +101,7 @@ abstract class FakeWorker {
     /** Null for a route that the engine lacks. */
     abstract Reply get(String path);
 
-    abstract Reply generate(JsonNode body, io.netty.handler.codec.http.HttpHeaders headers);
+    abstract Reply generate(JsonNode body, HttpHeaders headers);
 
     abstract Reply tokenize(String path, JsonNode body);
 
@@ -243,6 +245,7 @@ abstract class FakeWorker {
             return Objects.requireNonNullElse(get(request.uri()), Reply.of(404, "{\"detail\": \"Not Found\"}"));
         }
         requests.add(body);
+        lastHeaders = request.requestHeaders();
         if (refusal != 0) {
             return Reply.of(refusal, error(refusal, "not now,\\nnot here"));
         }
