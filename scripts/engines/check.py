@@ -284,7 +284,9 @@ def a_killed_prefill_worker(cluster: Cluster) -> None:
         cluster.kill(PREFILL)
         reply = pending.result()
     if cluster.engine == "vllm":
-        expect(not reply.get("error") and reply["choices"][0]["text"] == " tiger", reply)
+        expect(
+            not reply.get("error") and reply["choices"][0]["text"] == " tiger", reply
+        )
         expect(
             reply["baton"]["transport"] == "none" and reply["baton"]["attempts"] == 2,
             reply,
