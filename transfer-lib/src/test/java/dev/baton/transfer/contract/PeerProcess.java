@@ -127,10 +127,19 @@ public final class PeerProcess implements AutoCloseable {
     private void signal(String name) {
         try {
             Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
-            assertThat(Waits.result(kill.onExit()).exitValue()).isZero();
+            assertThat(Waits.result(kill.onExit()).exitValue())
+                    .as(this::lastWords)
+                    .isZero();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private String lastWords() {
+        return process.isAlive()
+                ? "the peer lives"
+                : "the peer ended with " + process.exitValue() + " after "
+                        + answers.lines().toList();
     }
 
     private String ask(String command) {
