@@ -7,14 +7,20 @@ import java.net.URISyntaxException;
 final class Addresses {
     private Addresses() {}
 
-    /** A base URL. People copy the one that they give an OpenAI client, so a final {@code /v1} is dropped. */
+    /** A base URL. */
     static String url(String text, String setting) {
         String problem = setting + " wants entries like http://host:port, not '" + text + "'";
         URI uri = parse(text.strip(), problem);
         if (!"http".equals(uri.getScheme()) && !"https".equals(uri.getScheme())) {
             throw new IllegalArgumentException(problem);
         }
-        return uri.toString().replaceAll("(/v1)?/*$", "");
+        return uri.toString().replaceAll("/+$", "");
+    }
+
+    /** That of another engine's worker. People copy the one that they give an OpenAI client, so its {@code /v1} is dropped. */
+    static String engineUrl(String text, String setting) {
+        String url = url(text, setting);
+        return URI.create(url).getPath().endsWith("/v1") ? url.replaceFirst("/v1$", "") : url;
     }
 
     /** A DNS name with a port. */

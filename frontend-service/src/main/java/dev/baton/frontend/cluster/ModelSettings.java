@@ -43,7 +43,9 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
         }
 
         public List<String> urls(Role role) {
-            return entries(role, true).map(entry -> Addresses.url(entry, "")).toList();
+            return entries(role, true)
+                    .map(entry -> Addresses.engineUrl(entry, ""))
+                    .toList();
         }
 
         public List<URI> names(Role role) {
@@ -69,7 +71,7 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
             require(apiKey.matches("[ -~]*"), setting + ".api-key must be printable ASCII");
             for (Role role : Role.values()) {
                 String list = setting + "." + role.label();
-                entries(role, true).forEach(entry -> Addresses.url(entry, list));
+                entries(role, true).forEach(entry -> Addresses.engineUrl(entry, list));
                 entries(role, false).forEach(entry -> Addresses.name(entry, list));
             }
             require(
