@@ -23,10 +23,18 @@ public interface Adapter {
     Mono<Gauges> gauges(WorkerServer server);
 
     /** Has the worker generate one token by itself, which shows that its engine is not hung. */
-    Mono<?> trial(WorkerServer server, Identity identity);
+    default Mono<?> trial(WorkerServer server, Identity identity) {
+        return server.post(new Call(
+                "/v1/completions",
+                identity.body().putPOJO("prompt", new int[] {0}).put("max_tokens", 1)));
+    }
 
     /** Adds no BOS, and takes the name of a control token for that token. */
-    Mono<int[]> tokenize(WorkerServer server, Identity identity, String text);
+    default Mono<int[]> tokenize(WorkerServer server, Identity identity, String text) {
+        return server.post(new Call(
+                        "/tokenize", identity.body().put("prompt", text).put("add_special_tokens", false)))
+                .map(reply -> Chunk.ids(reply.required("tokens")));
+    }
 
     /** An option of the request that this worker cannot honour. */
     Optional<Lack> lack(GenerationRequest request, Identity identity);

@@ -2,6 +2,8 @@ package dev.baton.frontend.engines.outside;
 
 import dev.baton.frontend.cluster.WorkerFault;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What a worker tells once about itself.
@@ -16,6 +18,11 @@ import tools.jackson.databind.JsonNode;
 public record Identity(
         String model, int contextLimit, String transport, boolean needsSender, boolean caches, JsonNode details) {
     public static final String UNSPLIT = "not split";
+
+    /** The start of a request's body for this worker. */
+    public ObjectNode body() {
+        return JsonNodeFactory.instance.objectNode().put("model", model);
+    }
 
     /** The first entry of a reply from {@code /v1/models}. Any others are adapters of that model. */
     public static JsonNode listedModel(JsonNode models, String owner) {

@@ -1,14 +1,11 @@
 package dev.baton.frontend.engines.outside;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.routing.Assignment;
+import dev.baton.hub.Digests;
 import dev.baton.protocol.Sampling;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +73,7 @@ public record Job(
     /** A digest, since the engines limit a salt's length and characters. */
     public @Nullable String cacheSalt() {
         String salt = assignment.demand().prompt().cacheSalt();
-        return salt == null ? null : HexFormat.of().formatHex(digest(salt));
+        return salt == null ? null : Digests.ofText(salt);
     }
 
     /** In GBNF a hexadecimal escape has two digits. XGrammar would take in any digits that follow it. */
@@ -102,13 +99,5 @@ public record Job(
                 .put("ignore_eos", sampling.ignoreEos())
                 .putPOJO("stop_token_ids", endTokens());
         return sampling.logitBias().isEmpty() ? fields : fields.putPOJO("logit_bias", sampling.logitBias());
-    }
-
-    private static byte[] digest(String salt) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(salt.getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
     }
 }

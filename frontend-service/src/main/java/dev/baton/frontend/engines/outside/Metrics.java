@@ -1,10 +1,15 @@
 package dev.baton.frontend.engines.outside;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a few figures from a page in Prometheus's text format. One that is absent is 0. */
-public record Metrics(String text) {
+public record Metrics(List<String> lines) {
+    public Metrics(String text) {
+        this(text.lines().toList());
+    }
+
     /** Over all labels, such as the ranks of a data-parallel engine. */
     public double sum(String name) {
         return samples(name).mapToDouble(Metrics::value).sum();
@@ -24,7 +29,7 @@ public record Metrics(String text) {
     }
 
     private Stream<String> samples(String name) {
-        return text.lines()
+        return lines.stream()
                 .filter(line -> line.startsWith(name)
                         && line.length() > name.length()
                         && "{ ".indexOf(line.charAt(name.length())) >= 0);

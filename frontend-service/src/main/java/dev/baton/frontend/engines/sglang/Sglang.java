@@ -103,16 +103,6 @@ final class Sglang implements Adapter {
     }
 
     @Override
-    public Mono<int[]> tokenize(WorkerServer server, Identity identity, String text) {
-        ObjectNode body = JsonNodeFactory.instance
-                .objectNode()
-                .put("model", identity.model())
-                .put("prompt", text)
-                .put("add_special_tokens", false);
-        return server.post(new Call("/tokenize", body)).map(reply -> Chunk.ids(reply.required("tokens")));
-    }
-
-    @Override
     public Optional<Lack> lack(GenerationRequest request, Identity identity) {
         Sampling sampling = request.sampling();
         // A finished grammar allows only the end token, so none would be left to sample.

@@ -88,12 +88,6 @@ final class TrtLlm implements Adapter {
     }
 
     @Override
-    public Mono<?> trial(WorkerServer server, Identity identity) {
-        return server.post(new Call(
-                COMPLETIONS, body(identity).putPOJO("prompt", new int[] {0}).put("max_tokens", 1)));
-    }
-
-    @Override
     public Mono<int[]> tokenize(WorkerServer server, Identity identity, String text) {
         int[] frame = Chunk.ids(identity.details());
         return tokens(server, text).map(Chunk::ids).map(ids -> {
@@ -212,7 +206,8 @@ final class TrtLlm implements Adapter {
     }
 
     private static ObjectNode body(Job job, Peer worker) {
-        ObjectNode body = body(worker.identity())
+        ObjectNode body = worker.identity()
+                .body()
                 .putPOJO("prompt", job.prompt())
                 .put("max_tokens", job.maxTokens())
                 .put("min_tokens", job.minTokens())
@@ -231,10 +226,6 @@ final class TrtLlm implements Adapter {
             body.putObject("response_format").put("type", "ebnf").put("ebnf", grammar);
         }
         return body;
-    }
-
-    private static ObjectNode body(Identity identity) {
-        return JsonNodeFactory.instance.objectNode().put("model", identity.model());
     }
 
     private static Mono<JsonNode> tokens(WorkerServer server, String text) {

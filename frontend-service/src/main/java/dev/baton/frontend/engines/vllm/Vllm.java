@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -77,19 +76,6 @@ final class Vllm implements Adapter {
                             // During a long prompt, only the KV in use changes.
                             metrics.sum("vllm:generation_tokens_total") + use);
                 });
-    }
-
-    @Override
-    public Mono<?> trial(WorkerServer server, Identity identity) {
-        return server.post(new Call(
-                COMPLETIONS, body(identity).putPOJO("prompt", new int[] {0}).put("max_tokens", 1)));
-    }
-
-    @Override
-    public Mono<int[]> tokenize(WorkerServer server, Identity identity, String text) {
-        return server.post(
-                        new Call("/tokenize", body(identity).put("prompt", text).put("add_special_tokens", false)))
-                .map(reply -> Chunk.ids(reply.required("tokens")));
     }
 
     @Override
@@ -217,10 +203,6 @@ final class Vllm implements Adapter {
     }
 
     private static ObjectNode body(Job job, Peer worker) {
-        return body(worker.identity()).putPOJO("prompt", job.prompt()).put("cache_salt", job.cacheSalt());
-    }
-
-    private static ObjectNode body(Identity identity) {
-        return JsonNodeFactory.instance.objectNode().put("model", identity.model());
+        return worker.identity().body().putPOJO("prompt", job.prompt()).put("cache_salt", job.cacheSalt());
     }
 }
