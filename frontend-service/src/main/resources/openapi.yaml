@@ -230,7 +230,16 @@ components:
           maxProperties: 1024
           additionalProperties: {type: number, minimum: -100, maximum: 100}
         cache_salt: {type: string, maxLength: 256, description: Only requests with the same salt share cached blocks.}
-        baton: {type: object, properties: {remote_prefill: {enum: [auto, always, never]}}}
+        baton:
+          type: object
+          properties:
+            remote_prefill: {enum: [auto, always, never]}
+            live_report:
+              type: boolean
+              default: false
+              description: >-
+                A chat or text stream also has the report in a choice's first chunk, and in the first after each
+                resumption or move.
     Options:
       allOf: [{$ref: "#/components/schemas/Sampling"}]
       properties:
@@ -486,6 +495,19 @@ components:
         transferred_bytes: {type: integer}
         decode_prompt_tokens: {type: integer}
         attempts: {type: integer, minimum: 1}
+        local_reason:
+          description: Why the generating worker read the prompt itself. Absent when it did not.
+          enum: [never, no_prefill_worker, short, idle_decode, lent_prefill, scored, follows_stream, prefill_busy,
+                 slow_prefill, slow_link, transfer_failed]
+        path:
+          type: array
+          description: The workers that generated, in order. Present only after a resumption or a move.
+          items:
+            type: object
+            properties:
+              worker: {type: string}
+              arrival: {enum: [started, resumed, moved]}
+              after_tokens: {type: integer, description: Those generated before this worker took over.}
         cached_tokens:
           type: object
           description: Where the prompt tokens that no worker computed were found.
@@ -522,6 +544,17 @@ components:
         transports: {type: array, items: {type: string}}
         kv_tokens_in_use: {type: integer}
         kv_tokens_capacity: {type: integer}
+        prompt_tokens_computed: {type: integer, description: "Since the worker started, counted as each batch ends."}
+        threads:
+          type: object
+          properties:
+            own: {type: integer, description: Its share when its neighbours have work too.}
+            in_use: {type: integer, description: Those of its current batch. Any above its own are borrowed.}
+            pool: {type: string, description: Equal for workers that lend each other cores; empty for one that lends none.}
+        links:
+          type: object
+          description: The transport that carried its latest block to each worker, by that worker's id.
+          additionalProperties: {type: string}
         cache:
           type: object
           description: The block cache. A tier that is off has no capacity.

@@ -91,7 +91,8 @@ public final class FakeWorkers {
                     cache,
                     128,
                     corePool,
-                    load);
+                    load,
+                    null);
         }
     }
 }

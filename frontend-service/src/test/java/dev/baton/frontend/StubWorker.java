@@ -78,6 +78,7 @@ public final class StubWorker implements AutoCloseable {
     public volatile int contextLimit = 8192;
     public volatile WorkerStatus.State state = WorkerStatus.State.READY;
     public volatile WorkerStatus.Load load = new WorkerStatus.Load(0, 16_384, 0, 0, 0, 0, 0, Map.of());
+    public volatile WorkerStatus.Activity activity = new WorkerStatus.Activity(1, 0, 0, Map.of());
     public volatile ModelCard card = new ModelCard(
             "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}assistant: ", "<s>", "</s>", 258);
     /** Otherwise it caches nothing. */
@@ -335,7 +336,8 @@ public final class StubWorker implements AutoCloseable {
                 cache,
                 128,
                 corePool,
-                load);
+                load,
+                activity);
     }
 
     private <T> T note(String path, HttpHeaders headers, byte[] body, Class<T> type) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a worker is, and how busy.
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param contextLimit the most tokens, prompt and output together, that one request may use here
  * @param shortPromptTokens after each batch of a long prompt, prompts that together have this many tokens go first
  * @param corePool equal for workers that lend each other cores; empty for one that lends none
+ * @param activity null from another engine, and from a release that does not tell it
  */
 public record WorkerStatus(
         String id,
@@ -27,7 +29,8 @@ public record WorkerStatus(
         Cache cache,
         int shortPromptTokens,
         String corePool,
-        Load load) {
+        Load load,
+        @Nullable Activity activity) {
 
     /** Only a ready worker takes requests. */
     public enum State {
@@ -74,4 +77,14 @@ public record WorkerStatus(
             int pendingPromptTokens,
             double prefillTokensPerSecond,
             Map<String, Double> linkBytesPerSecond) {}
+
+    /**
+     * The figures that are only shown to people.
+     *
+     * @param threadsInUse those of the current batch, borrowed ones included; 0 when it has no batch to run
+     * @param promptTokensComputed since it started, counted as each batch ends
+     * @param linkTransports what carried its latest block to each incarnation that it is connected to
+     */
+    public record Activity(
+            int ownThreads, int threadsInUse, long promptTokensComputed, Map<String, String> linkTransports) {}
 }

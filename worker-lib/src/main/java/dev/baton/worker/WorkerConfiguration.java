@@ -5,6 +5,7 @@ import dev.baton.protocol.WorkerStatus;
 import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.engine.TransferEngine;
+import dev.baton.worker.blocks.Destinations;
 import dev.baton.worker.cache.CacheFaults;
 import dev.baton.worker.http.CallTracing;
 import dev.baton.worker.http.ClusterGuard;
@@ -158,6 +159,7 @@ public class WorkerConfiguration {
             LoadedModel model,
             EngineThread engine,
             Leases leases,
+            Destinations destinations,
             TransferEngine transfer,
             SchedulerLimits limits) {
         return new StatusController(
@@ -165,6 +167,7 @@ public class WorkerConfiguration {
                 model,
                 engine,
                 leases,
+                destinations,
                 transfer.transports().stream().map(Object::toString).toList(),
                 limits.shortPromptTokens());
     }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -111,6 +112,18 @@ public final class Completion {
                 .put("transferred_bytes", report.transferredBytes())
                 .put("decode_prompt_tokens", report.decodePromptTokens())
                 .put("attempts", report.attempts());
+        if (report.localReason() != null) {
+            json.put("local_reason", report.localReason());
+        }
+        if (report.path().size() > 1) {
+            ArrayNode path = json.putArray("path");
+            for (Report.Stage stage : report.path()) {
+                path.addObject()
+                        .put("worker", stage.worker())
+                        .put("arrival", stage.arrival().label())
+                        .put("after_tokens", stage.afterTokens());
+            }
+        }
         ObjectNode cached = json.putObject("cached_tokens");
         for (Origin origin : Origin.values()) {
             cached.put(origin.label(), report.cachedTokens().from(origin));
@@ -121,6 +134,11 @@ public final class Completion {
                 .put("first_token_ms", milliseconds(report.firstToken()))
                 .put("total_ms", milliseconds(Duration.ofNanos(System.nanoTime() - startNanos)));
         return json;
+    }
+
+    /** How often a worker has taken up that choice: once, and again for each resumption or move. */
+    public int stages(int choice) {
+        return generation.report(choice).path().size();
     }
 
     private Optional<Piece> piece(GenerationEvent event) {

@@ -62,6 +62,12 @@ record WorkerView(
             if (isOwn() && known != null && live.fingerprint().protocolVersion() == WorkerApi.VERSION) {
                 json.put("cache", cache(live.cache(), known));
             }
+            WorkerStatus.Activity activity = live.activity();
+            if (activity != null) {
+                json.put("prompt_tokens_computed", activity.promptTokensComputed());
+                json.put("threads", threads(activity, live.corePool()));
+                json.put("links", links(activity, all));
+            }
             json.put("incarnation", live.incarnation());
             if (isOwn()) {
                 json.put("fingerprint", live.fingerprint().fields());
@@ -69,6 +75,26 @@ record WorkerView(
             json.put(
                     "circuit", known == null ? "closed" : known.circuit().name().toLowerCase(Locale.ROOT));
         }
+        return json;
+    }
+
+    private static Map<String, Object> threads(WorkerStatus.Activity activity, String pool) {
+        var json = new LinkedHashMap<String, Object>();
+        json.put("own", activity.ownThreads());
+        json.put("in_use", activity.threadsInUse());
+        json.put("pool", pool);
+        return json;
+    }
+
+    /** The transport to each worker that it has sent blocks to, by that one's id. */
+    private static Map<String, String> links(WorkerStatus.Activity activity, List<WorkerView> all) {
+        var json = new LinkedHashMap<String, String>();
+        all.stream().map(WorkerView::live).filter(Objects::nonNull).forEach(receiver -> {
+            String transport = activity.linkTransports().get(receiver.incarnation());
+            if (transport != null) {
+                json.put(receiver.id(), transport);
+            }
+        });
         return json;
     }
 

@@ -1,6 +1,7 @@
 package dev.baton.frontend.placement;
 
 import dev.baton.frontend.cluster.Worker;
+import java.util.Locale;
 
 /** Where a prompt is computed, and why. */
 public enum PrefillDecision {
@@ -73,6 +74,10 @@ public enum PrefillDecision {
 
     public boolean remote() {
         return remote;
+    }
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     /**

@@ -134,10 +134,11 @@ final class Choice implements Move.Owner {
             onAdmitted(now.worker(), admitted.ago());
         } else if (event instanceof AttemptEvent.Decided decided) {
             services.metrics().decided(decided.decision());
+            transcript.decided(decided.decision());
         } else if (event instanceof AttemptEvent.TransferFailed failed) {
             onTransferFailed(failed.sender(), failed.failure());
         } else if (event instanceof AttemptEvent.Prefilled prefilled) {
-            onPrefilled(now, prefilled);
+            onPrefilled(now, prefilled, false);
         } else if (event instanceof AttemptEvent.Accounted accounted) {
             transcript.accounted(accounted.prompt());
         } else if (event instanceof AttemptEvent.MoveWanted && move == null) {
@@ -157,7 +158,7 @@ final class Choice implements Move.Owner {
         closeAttempt();
         current = new Current(assignment, attempt);
         transcript.admitted(current.worker().id(), Duration.ZERO);
-        onPrefilled(current, prefilled);
+        onPrefilled(current, prefilled, true);
     }
 
     private void start(Route route, Demand demand) {
@@ -191,11 +192,11 @@ final class Choice implements Move.Owner {
         }
     }
 
-    private void onPrefilled(Current now, AttemptEvent.Prefilled prefilled) {
+    private void onPrefilled(Current now, AttemptEvent.Prefilled prefilled, boolean moved) {
         state = State.GENERATING;
         failedSenders.clear();
         placement.markPrefilled(now.claim(), now.assignment().demand());
-        transcript.prefilled(prefilled);
+        transcript.prefilled(now.worker().id(), prefilled, moved);
         listener.prefilled(index, now.worker());
     }
 

@@ -2,6 +2,8 @@ package dev.baton.frontend.routing;
 
 import dev.baton.protocol.CachedTokens;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param queue from the start until admission; like the other times, zero until then
  * @param prefill from admission until the decode worker had the whole prompt, transfer included
  * @param firstToken from the start until the first token
+ * @param localReason why the decode worker read the prompt itself: the label of a local {@code PrefillDecision}, or
+ *     {@link #TRANSFER_FAILED}. Null when it did not
+ * @param path where the answer started, and where it went on from there; empty until a worker has the whole prompt
  */
 public record Report(
         @Nullable String prefillWorker,
@@ -27,4 +32,28 @@ public record Report(
         CachedTokens cachedTokens,
         Duration queue,
         Duration prefill,
-        Duration firstToken) {}
+        Duration firstToken,
+        @Nullable String localReason,
+        List<Stage> path) {
+
+    /** Another worker was to read the prompt, and none of its blocks arrived. */
+    public static final String TRANSFER_FAILED = "transfer_failed";
+
+    /** How an answer came to a worker. */
+    public enum Arrival {
+        STARTED,
+        RESUMED,
+        MOVED;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * One worker's part in generating an answer.
+     *
+     * @param afterTokens how many had been generated before it
+     */
+    public record Stage(String worker, Arrival arrival, int afterTokens) {}
+}

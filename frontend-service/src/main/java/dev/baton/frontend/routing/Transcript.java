@@ -1,9 +1,12 @@
 package dev.baton.frontend.routing;
 
 import dev.baton.frontend.placement.HashedPrompt;
+import dev.baton.frontend.placement.PrefillDecision;
 import dev.baton.protocol.CachedTokens;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,11 @@ final class Transcript {
 
     private @Nullable String decodeWorker;
     private AttemptEvent.@Nullable Prefilled prefilled;
+    /** The running attempt's, which counts once that has its prompt. */
+    private @Nullable PrefillDecision pendingDecision;
+
+    private @Nullable PrefillDecision decision;
+    private final List<Report.Stage> path = new ArrayList<>();
     private int attempts = 1;
     private CachedTokens cachedTokens = CachedTokens.NONE;
     private Duration queue = Duration.ZERO;
@@ -62,7 +70,19 @@ final class Transcript {
         decodeWorker = worker;
     }
 
-    synchronized void prefilled(AttemptEvent.Prefilled event) {
+    void decided(PrefillDecision next) {
+        pendingDecision = next;
+    }
+
+    /** That worker has all tokens so far, and generates from here. */
+    synchronized void prefilled(String worker, AttemptEvent.Prefilled event, boolean moved) {
+        decision = moved ? null : pendingDecision;
+        if (outputLength == 0) {
+            // One that failed before its first token had no part in the answer.
+            path.clear();
+        }
+        Report.Arrival later = moved ? Report.Arrival.MOVED : Report.Arrival.RESUMED;
+        path.add(new Report.Stage(worker, path.isEmpty() ? Report.Arrival.STARTED : later, outputLength));
         if (prefilled == null) {
             prefill = sinceStart().minus(queue);
             cachedTokens = event.reusedTokens().atMost(prompt.length);
@@ -159,7 +179,16 @@ final class Transcript {
                 cachedTokens,
                 queue,
                 prefill,
-                firstToken);
+                firstToken,
+                localReason(last),
+                List.copyOf(path));
+    }
+
+    private @Nullable String localReason(AttemptEvent.Prefilled last) {
+        if (decision == null || !last.transport().equals(NOTHING.transport())) {
+            return null;
+        }
+        return decision.remote() ? Report.TRANSFER_FAILED : decision.label();
     }
 
     private synchronized void noteFirstToken() {

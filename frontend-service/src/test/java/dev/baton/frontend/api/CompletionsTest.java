@@ -64,6 +64,16 @@ class CompletionsTest {
     }
 
     @Test
+    void aLiveReportComesWithTheFirstTokenAndSaysWhyThePromptWasReadLocally() {
+        List<JsonNode> events = frontend.stream(CHAT, chat("""
+                "stream": true, "max_tokens": 2, "baton": {"live_report": true, "remote_prefill": "never"}"""));
+
+        assertThat(events)
+                .map(event -> event.at("/baton/local_reason").asString(""))
+                .containsExactly("never", "", "never");
+    }
+
+    @Test
     void usageComesInOneLastChunkWithNoChoicesAsLoadGeneratorsAsk() {
         List<JsonNode> events = frontend.stream(TEXT, """
                 {"prompt": ["Hi"], "stream": true, "max_tokens": 3, "min_tokens": 3, "ignore_eos": true, "stop": null,

@@ -9,11 +9,15 @@ import static dev.baton.frontend.api.RunningFrontend.error;
 import static dev.baton.frontend.api.RunningFrontend.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.frontend.placement.PrefillDecision;
+import dev.baton.frontend.routing.Report;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +97,18 @@ class OpenApiTest {
         assertDescribed(get("/nothing"), schema("Error"));
         assertThat(get("/v1/cluster").at("/workers/0").propertyNames())
                 .containsAll(properties(schema("Worker")).keySet());
+    }
+
+    @Test
+    void everyReasonToReadAPromptLocallyIsDescribed() {
+        var reasons = new ArrayList<>(List.of(Report.TRANSFER_FAILED));
+        Stream.of(PrefillDecision.values())
+                .filter(decision -> !decision.remote())
+                .forEach(decision -> reasons.add(decision.label()));
+
+        assertThat(schema("Report").at("/properties/local_reason/enum"))
+                .map(JsonNode::asString)
+                .containsExactlyInAnyOrderElementsOf(reasons);
     }
 
     private static void assertRefused(String path, JsonNode body, String field) {

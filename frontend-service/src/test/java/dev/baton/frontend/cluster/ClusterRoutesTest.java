@@ -97,6 +97,16 @@ class ClusterRoutesTest {
     }
 
     @Test
+    void aWorkersActivityNamesItsReceiversByIdAndAnOlderWorkerHasNone() throws Exception {
+        prefill.activity = new WorkerStatus.Activity(2, 4, 900, Map.of(decode.incarnation, "shm", "gone", "tcp"));
+        decode.activity = null;
+
+        assertThat(listed(prefill).toString())
+                .contains("\"prompt_tokens_computed\":900", "\"own\":2,\"in_use\":4", "\"links\":{\"d\":\"shm\"}");
+        assertThat(listed(decode).propertyNames()).contains("running").doesNotContain("threads", "links");
+    }
+
+    @Test
     void aWorkerThatCannotBeUsedIsListedWithTheReason() throws Exception {
         prefill.fingerprint = StubWorker.fingerprint("other-weights", "f16");
         assertThat(listed(prefill).get("reason").asString()).contains("weights differs");

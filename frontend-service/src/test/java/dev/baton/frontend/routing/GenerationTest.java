@@ -69,7 +69,9 @@ class GenerationTest {
                         CachedTokens.NONE,
                         report.queue(),
                         report.prefill(),
-                        report.firstToken()));
+                        report.firstToken(),
+                        null,
+                        List.of(new Report.Stage("d", Report.Arrival.STARTED, 0))));
         assertThat(report.firstToken()).isGreaterThanOrEqualTo(report.queue().plus(report.prefill()));
         assertThat(List.of(prefill, decode))
                 .allSatisfy(worker -> assertThat(worker.calls.get(0).headers().get(WorkerApi.REQUEST_ID_HEADER))

@@ -81,7 +81,24 @@ class ResumptionTest {
         assertThat(resumed.sampling()).isEqualTo(SAMPLING);
         assertThat(generation.report().attempts()).isEqualTo(2);
         assertThat(generation.report().decodePromptTokens()).isEqualTo(SHORT.length());
+        assertThat(generation.report().path())
+                .containsExactly(
+                        new Report.Stage("d" + victim, Report.Arrival.STARTED, 0),
+                        new Report.Stage("d" + (1 - victim), Report.Arrival.RESUMED, 3));
         assertThat(bench.count("baton.resumptions", "reason", "died")).isEqualTo(1);
+    }
+
+    @Test
+    void aWorkerThatFailedBeforeTheFirstTokenIsNotOnThePath() {
+        decoders(2, 1, 0, ResumptionTest::cutShort);
+        bench.start();
+        Generation generation = bench.generate(SHORT);
+
+        generation.events().blockLast(PATIENCE);
+
+        Report report = generation.report();
+        assertThat(report.attempts()).isEqualTo(2);
+        assertThat(report.path()).containsExactly(new Report.Stage(report.decodeWorker(), Report.Arrival.STARTED, 0));
     }
 
     @Test

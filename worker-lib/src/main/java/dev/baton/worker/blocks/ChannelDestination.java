@@ -1,6 +1,7 @@
 package dev.baton.worker.blocks;
 
 import dev.baton.transfer.TransferException;
+import dev.baton.transfer.Transport;
 import dev.baton.transfer.channel.BlockChannel;
 import dev.baton.transfer.channel.Reservation;
 import dev.baton.worker.metrics.SpeedGauge;
@@ -17,6 +18,7 @@ final class ChannelDestination implements Destination {
 
     private volatile @Nullable BlockChannel channel;
     private volatile @Nullable String failure;
+    private volatile @Nullable Transport transport;
 
     ChannelDestination(WorkerMetrics metrics) {
         this.metrics = metrics;
@@ -43,19 +45,26 @@ final class ChannelDestination implements Destination {
             long size = export.applyAsLong(slot.address());
             byte[] sealed = header.seal(slot.buffers(), size);
             long sentAt = System.nanoTime();
-            return slot.send(sealed, size).thenRun(() -> arrived(size, sentAt));
+            return slot.send(sealed, size).thenAccept(carrier -> arrived(size, sentAt, carrier));
         } catch (TransferException e) {
             // The channel has ended, or this block is too large for it. Either way it fails this prompt alone.
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    private synchronized void arrived(long size, long sentAt) {
+    private synchronized void arrived(long size, long sentAt, Transport carrier) {
+        transport = carrier;
         long now = System.nanoTime();
         metrics.transferred(now - sentAt);
         // The time behind an earlier block is that block's.
         speed.record(size, Math.min(now - sentAt, now - lastArrival));
         lastArrival = now;
+    }
+
+    /** The one that carried the latest block. */
+    @Nullable
+    Transport transport() {
+        return transport;
     }
 
     synchronized double bytesPerSecond() {

@@ -2,6 +2,7 @@ package dev.baton.worker.blocks;
 
 import dev.baton.protocol.Ticket;
 import dev.baton.transfer.TransferException;
+import dev.baton.transfer.Transport;
 import dev.baton.transfer.channel.BlockChannel;
 import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.engine.TransferEngine;
@@ -64,5 +65,17 @@ public final class Destinations {
         byIncarnation.forEach((incarnation, destination) -> speeds.put(incarnation, destination.bytesPerSecond()));
         speeds.values().removeIf(speed -> speed == 0);
         return speeds;
+    }
+
+    /** The name of the transport in use by incarnation, where any block has been sent. */
+    public Map<String, String> transports() {
+        var names = new HashMap<String, String>();
+        byIncarnation.forEach((incarnation, destination) -> {
+            Transport transport = destination.transport();
+            if (transport != null) {
+                names.put(incarnation, transport.toString());
+            }
+        });
+        return names;
     }
 }

@@ -8,7 +8,7 @@ public interface Cores extends AutoCloseable {
     /** The batch is over. The demand stands until the next {@link #take}. */
     void giveBack();
 
-    /** The threads that it gets when every neighbour has work too. */
+    /** The threads that it gets when every neighbour has work too. For any thread. */
     int ownShare();
 
     /** The most that a batch can get. */

@@ -3,9 +3,11 @@ package dev.baton.worker.http;
 import dev.baton.protocol.ModelCard;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
+import dev.baton.worker.blocks.Destinations;
 import dev.baton.worker.model.Identity;
 import dev.baton.worker.model.LoadedModel;
 import dev.baton.worker.schedule.EngineThread;
+import dev.baton.worker.schedule.Scheduler;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ public final class StatusController {
     private final LoadedModel model;
     private final EngineThread engine;
     private final Leases leases;
+    private final Destinations destinations;
     private final List<String> transports;
     private final int shortPromptTokens;
 
@@ -30,12 +33,14 @@ public final class StatusController {
             LoadedModel model,
             EngineThread engine,
             Leases leases,
+            Destinations destinations,
             List<String> transports,
             int shortPromptTokens) {
         this.identity = identity;
         this.model = model;
         this.engine = engine;
         this.leases = leases;
+        this.destinations = destinations;
         this.transports = transports;
         this.shortPromptTokens = shortPromptTokens;
     }
@@ -45,6 +50,7 @@ public final class StatusController {
         if (frontend != null) {
             leases.renew(frontend);
         }
+        Scheduler.Usage usage = engine.usage();
         return new WorkerStatus(
                 identity.id(),
                 identity.incarnation(),
@@ -59,7 +65,9 @@ public final class StatusController {
                 model.store().cache().status(),
                 shortPromptTokens,
                 model.cores().pool(),
-                engine.load());
+                engine.load(),
+                new WorkerStatus.Activity(
+                        model.cores().ownShare(), usage.threads(), usage.promptTokens(), destinations.transports()));
     }
 
     @GetMapping(WorkerApi.MODEL)

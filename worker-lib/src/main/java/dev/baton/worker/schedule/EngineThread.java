@@ -65,6 +65,10 @@ public final class EngineThread implements AutoCloseable {
         return load;
     }
 
+    public Scheduler.Usage usage() {
+        return scheduler.usage();
+    }
+
     /** True when one step has outlasted the timeout, or the thread has died. Many slow steps do not count. */
     public boolean isStuck() {
         return (busy && clock.getAsLong() - busySince > stuckNanos) || !(thread.isAlive() || stopping);

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /**
  * The work of one llama context, in either role. Each step admits, copies blocks, and then plans a batch, executes it
- * and records the result. Only the engine thread calls it, and no method waits for a peer.
+ * and records the result. Only the engine thread calls it, but for {@link #usage}, and no method waits for a peer.
  */
 public final class Scheduler {
     /** What a step came to. */
@@ -29,6 +29,14 @@ public final class Scheduler {
         WAITING_FOR_CORES,
         IDLE
     }
+
+    /**
+     * What the batches take and yield.
+     *
+     * @param threads those of the latest batch, until a step runs none
+     * @param promptTokens all that the finished batches have computed
+     */
+    public record Usage(int threads, long promptTokens) {}
 
     /** Sets deadlines until the first prompt has been timed. */
     private static final double ASSUMED_TOKENS_PER_SECOND = 1000;
@@ -49,6 +57,7 @@ public final class Scheduler {
     private final long burstNanos;
 
     private volatile Runnable wake = () -> {};
+    private volatile Usage usage = new Usage(0, 0);
     private long flushedAt;
     private boolean afterLongBatch;
     private boolean draining;
@@ -140,6 +149,7 @@ public final class Scheduler {
         prompts.removeIf(sequence -> !sequence.wantsChunk());
         Demand demand = demand(streams, prompts);
         int threads = cores.take(demand);
+        usage = new Usage(threads, usage.promptTokens());
         if (threads == 0) {
             flushTokensBefore(burstNanos);
             return demand == Demand.NONE ? Outcome.IDLE : Outcome.WAITING_FOR_CORES;
@@ -194,6 +204,7 @@ public final class Scheduler {
 
     private void record(BatchPlan plan, long nanos) {
         costs.record(plan.shape(), plan.threads(), nanos);
+        usage = new Usage(plan.threads(), usage.promptTokens() + plan.shape().promptTokens());
         for (GeneratingSequence stream : plan.streams()) {
             if (!stream.emitToken()) {
                 admission.release(stream);
@@ -222,6 +233,10 @@ public final class Scheduler {
         return admission.isEmpty() && traffic.isEmpty();
     }
 
+    public Usage usage() {
+        return usage;
+    }
+
     public WorkerStatus.Load load() {
         List<GeneratingSequence> generating = admission.running(GeneratingSequence.class);
         generating.removeIf(answer -> !answer.isGenerating());
@@ -247,6 +262,6 @@ public final class Scheduler {
         admission.dismissWaiting(reason);
         admission.running(Sequence.class).forEach(sequence -> admission.fail(sequence, reason));
         traffic.dismissAll(reason);
-        cores.take(Demand.NONE);
+        usage = new Usage(cores.take(Demand.NONE), usage.promptTokens());
     }
 }

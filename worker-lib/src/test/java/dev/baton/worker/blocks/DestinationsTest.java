@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -82,6 +83,7 @@ class DestinationsTest {
             await().atMost(PATIENCE).until(() -> intactBytes.get() == 520L * (BLOCK_BYTES - 1));
             assertThat(slotsUsed).hasSizeLessThanOrEqualTo(OPTIONS.slots());
             assertThat(destinations.speeds()).containsOnlyKeys("decode");
+            assertThat(destinations.transports()).containsExactly(Map.entry("decode", "tcp"));
         }
     }
 

@@ -104,6 +104,21 @@ public abstract class TimingContract {
                 .containsExactly(Demand.PROMPTS, Demand.STREAMS, Demand.BRIEF, Demand.NONE);
     }
 
+    @Test
+    void usageCountsAPromptBatchByBatchAndHasThreadsOnlyWhileThereIsWork() {
+        var bench = new Bench(policy);
+        bench.cores.granted = 3;
+        bench.submit(tokens(0, 101), 6, true, false);
+        bench.step();
+        assertThat(bench.scheduler.usage().threads()).isEqualTo(3);
+        assertThat(bench.scheduler.usage().promptTokens()).isBetween(1L, 99L);
+
+        bench.settle();
+
+        // The prompt's last token is computed as the answer's first step.
+        assertThat(bench.scheduler.usage()).isEqualTo(new Scheduler.Usage(0, 100));
+    }
+
     @ParameterizedTest
     @CsvSource({"8,4", "30,1"})
     void quickTokensLeaveInBurstsAndSlowOnesSingly(double stepMillis, int together) {

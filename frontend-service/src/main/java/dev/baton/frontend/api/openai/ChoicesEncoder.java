@@ -10,7 +10,9 @@ import dev.baton.frontend.output.Delta;
 import dev.baton.frontend.output.Ending;
 import dev.baton.frontend.output.Usage;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
@@ -22,16 +24,22 @@ final class ChoicesEncoder implements Encoder {
     private final Dialect dialect;
     private final Completion completion;
     private final boolean includeUsage;
+    private final boolean liveReport;
     private final String id;
     private final long created = Instant.now().getEpochSecond();
 
     /** How many choices have had a chunk. */
     private int opened;
 
-    ChoicesEncoder(Dialect dialect, Completion completion, boolean includeUsage) {
+    /** For each choice, how many stages its last live report had. */
+    private final Map<Integer, Integer> reportedStages = new HashMap<>();
+
+    /** @param liveReport a stream also reports when a worker takes a choice up, for a client that may not see its end */
+    ChoicesEncoder(Dialect dialect, Completion completion, boolean includeUsage, boolean liveReport) {
         this.dialect = dialect;
         this.completion = completion;
         this.includeUsage = includeUsage;
+        this.liveReport = liveReport;
         this.id = dialect.idPrefix() + RequestIds.fresh();
     }
 
@@ -78,11 +86,18 @@ final class ChoicesEncoder implements Encoder {
         out.data(json -> {
             writeChoice(openChoices(json, true), choice, delta, part);
             json.writeEndArray();
-            if (delta.ending() != null) {
+            if (delta.ending() != null || (liveReport && noteNewStage(choice))) {
                 json.writeName("baton").writeTree(completion.report(choice));
             }
             json.writeEndObject();
         });
+    }
+
+    private boolean noteNewStage(int choice) {
+        int stages = completion.stages(choice);
+        boolean isNew = stages > reportedStages.getOrDefault(choice, 0);
+        reportedStages.put(choice, stages);
+        return isNew;
     }
 
     private JsonGenerator openChoices(JsonGenerator json, boolean streamed) {

@@ -148,6 +148,7 @@ final class EngineProbe implements Probe {
                         0,
                         // A decode worker's figure is mostly that of waiting for transfers.
                         prefills ? gauges.prefillTokensPerSecond() : 0,
-                        Map.of()));
+                        Map.of()),
+                null);
     }
 }

@@ -108,6 +108,7 @@ class HandoverTest {
         assertThat(resumes(decode)).containsExactly(PromptSource.REMOTE, PromptSource.REMOTE, PromptSource.LOCAL);
         assertThat(report.prefillWorker()).isNull();
         assertThat(report.transport()).isEqualTo("none");
+        assertThat(report.localReason()).isEqualTo("transfer_failed");
         assertThat(report.decodePromptTokens()).isEqualTo(1000);
     }
 

@@ -129,6 +129,10 @@ class MoveTest {
         assertThat(report)
                 .extracting(Report::prefillWorker, Report::decodeWorker, Report::transferredTokens, Report::attempts)
                 .containsExactly("old", "new", 4, 1);
+        assertThat(report.path())
+                .containsExactly(
+                        new Report.Stage("old", Report.Arrival.STARTED, 0),
+                        new Report.Stage("new", Report.Arrival.MOVED, 3));
         assertThat(bench.count("baton.moves", "outcome", "moved")).isEqualTo(1);
         assertThat(bench.count("baton.moves", "outcome", "abandoned") + bench.count("baton.resumptions"))
                 .isZero();
