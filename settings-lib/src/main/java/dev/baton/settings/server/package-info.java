@@ -1,4 +1,4 @@
-/** What every service's HTTP server needs, and Spring Boot has no setting for. */
+/** What every service needs as a server, and Spring Boot has no setting for. */
 @NullMarked
 package dev.baton.settings.server;
 

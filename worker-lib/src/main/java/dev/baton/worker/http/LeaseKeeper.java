@@ -8,6 +8,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -17,6 +18,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public final class LeaseKeeper implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(LeaseKeeper.class);
     private static final Duration DRAIN_POLL = Duration.ofMillis(20);
+
+    /** Frontends poll each second. One that missed the drain would send a request to a closed port, and log a fault. */
+    private static final Duration NOTICE = Duration.ofMillis(1500);
 
     private final Leases leases;
     private final EngineThread engine;
@@ -52,16 +56,21 @@ public final class LeaseKeeper implements SmartLifecycle {
         WorkerError draining = leases.beginDrain();
         engine.submit(scheduler -> scheduler.drain(draining));
         log.info("Draining {} requests for up to {} s", leases.size(), drainTimeout.toSeconds());
-        long deadline = System.nanoTime() + drainTimeout.toNanos();
-        while (leases.size() > 0 && deadline - System.nanoTime() > 0) {
-            LockSupport.parkNanos(DRAIN_POLL.toNanos());
-        }
+        long began = System.nanoTime();
+        awaitUntil(began + drainTimeout.toNanos(), () -> leases.size() == 0);
         if (leases.size() > 0) {
             log.info("Handing over {} unfinished requests", leases.size());
         }
         leases.endAll(draining);
+        awaitUntil(began + NOTICE.toNanos(), leases::frontendsKnowOfDrain);
         timer.shutdownNow();
         running = false;
+    }
+
+    private static void awaitUntil(long deadline, BooleanSupplier condition) {
+        while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
+            LockSupport.parkNanos(DRAIN_POLL.toNanos());
+        }
     }
 
     @Override

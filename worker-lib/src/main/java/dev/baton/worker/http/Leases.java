@@ -52,6 +52,7 @@ public final class Leases {
     private final Map<String, Long> renewedAt = new ConcurrentHashMap<>();
 
     private volatile boolean draining;
+    private volatile long drainBeganAt;
 
     public Leases(
             int maxRequests,
@@ -159,7 +160,13 @@ public final class Leases {
     /** Refuses new streams from now on, and returns the error that they get. */
     public synchronized WorkerError beginDrain() {
         draining = true;
+        drainBeganAt = clock.getAsLong();
         return SHUTTING_DOWN;
+    }
+
+    /** Whether every frontend that polls this worker has done so since {@link #beginDrain}. */
+    boolean frontendsKnowOfDrain() {
+        return renewedAt.values().stream().allMatch(renewed -> renewed - drainBeganAt > 0);
     }
 
     public int size() {

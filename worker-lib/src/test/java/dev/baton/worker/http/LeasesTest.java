@@ -70,6 +70,19 @@ class LeasesTest {
     }
 
     @Test
+    void aDrainIsKnownOnceEveryFrontendHasPolledAgain() {
+        pass(1, "a");
+        pass(1, "b");
+        leases.beginDrain();
+
+        pass(1, "a");
+        assertThat(leases.frontendsKnowOfDrain()).isFalse();
+
+        pass(1, "b");
+        assertThat(leases.frontendsKnowOfDrain()).isTrue();
+    }
+
+    @Test
     void aFrozenFrontendLosesItsLeasesAndAnotherKeepsIts() {
         var frozen = new Reader("frozen");
         var live = new Reader("live");
