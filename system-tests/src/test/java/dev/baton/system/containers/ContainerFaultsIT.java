@@ -134,8 +134,12 @@ class ContainerFaultsIT {
                 worker -> worker.withEnv("BATON_MODEL", "/models/other.gguf")
                         .withCopyFileToContainer(MountableFile.forHostPath(model, 0644), "/models/other.gguf"));
 
-        assertThat(cluster.awaitWorker("id", "prefill-other").path("reason").asString())
-                .contains("weights differs");
+        // It may have the address of a worker that has just left DNS, and then shows as unlisted until the next look-up.
+        await().atMost(Service.PATIENCE)
+                .untilAsserted(() -> assertThat(cluster.awaitWorker("id", "prefill-other")
+                                .path("reason")
+                                .asString())
+                        .contains("weights differs"));
         assertNeverServes("prefill-other");
     }
 
