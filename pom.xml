@@ -44,6 +44,7 @@
     <!-- true makes a suite that cannot run here a failure, where false skips it. -->
     <baton.test.all>false</baton.test.all>
     <archunit.version>1.5.1</archunit.version>
+    <bucket4j.version>8.21.0</bucket4j.version>
     <commons-text.version>1.15.0</commons-text.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jna.version>5.19.1</jna.version>

@@ -89,6 +89,11 @@
       <artifactId>resilience4j-bulkhead</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.bucket4j</groupId>
+      <artifactId>bucket4j_jdk17-core</artifactId>
+      <version>${bucket4j.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>test-support</artifactId>
       <scope>test</scope>

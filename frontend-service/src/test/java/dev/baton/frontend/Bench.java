@@ -7,6 +7,7 @@ import dev.baton.frontend.cluster.Cluster;
 import dev.baton.frontend.cluster.ClusterException;
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.placement.RemotePrefill;
+import dev.baton.frontend.routing.Caller;
 import dev.baton.frontend.routing.Embedding;
 import dev.baton.frontend.routing.EmbeddingRequest;
 import dev.baton.frontend.routing.Generation;
@@ -103,7 +104,7 @@ public final class Bench implements AfterEachCallback {
 
     public Flux<Embedding> embed(List<int[]> inputs) {
         return context.getBean(Router.class)
-                .embed(new EmbeddingRequest(cluster().model(null), inputs, "request-1"));
+                .embed(new EmbeddingRequest(cluster().model(null), inputs, new Caller("request-1", null, 0)));
     }
 
     public Generation generate(String prompt) {
@@ -118,7 +119,7 @@ public final class Bench implements AfterEachCallback {
                 SAMPLING,
                 null,
                 mode,
-                "request-1",
+                new Caller("request-1", null, 0),
                 choices,
                 false,
                 false));

@@ -6,8 +6,7 @@ import java.util.List;
  * Asks a worker of an embedding model for the vector of each input.
  *
  * @param inputs token ids, from 1 to {@link #MAX_INPUTS} sequences of them
- * @param group as in a {@link GenerateRequest}
  */
-public record EmbedRequest(List<int[]> inputs, long group) {
+public record EmbedRequest(List<int[]> inputs, Owner owner) {
     public static final int MAX_INPUTS = 64;
 }

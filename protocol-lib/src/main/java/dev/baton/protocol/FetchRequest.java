@@ -4,7 +4,5 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Asks a worker to take into its cache the blocks that it lacks, of all of {@code tokens} but the last.
- *
- * @param group as in the {@link GenerateRequest}
  */
-public record FetchRequest(int[] tokens, @Nullable String cacheSalt, long group) {}
+public record FetchRequest(int[] tokens, @Nullable String cacheSalt, Owner owner) {}

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param maxTokens bounds all of the output, earlier attempts' too; the worker also stops at its context limit
  * @param source moot when the cache has every token before the last
  * @param expectedCachedTokens the premise of {@code LOCAL}: a worker whose cache has fewer asks for blocks instead
- * @param group equal for all the streams of one client's request, which together get one share of the worker
  * @param scoreFrom the first prompt token to be {@link DecodeEvent.Scored}, or null for none. It needs the source
  *     {@code LOCAL} and log probabilities in {@code sampling}, and allows a {@code maxTokens} of 0
  */
@@ -22,5 +21,5 @@ public record GenerateRequest(
         @Nullable String cacheSalt,
         PromptSource source,
         int expectedCachedTokens,
-        long group,
+        Owner owner,
         @Nullable Integer scoreFrom) {}

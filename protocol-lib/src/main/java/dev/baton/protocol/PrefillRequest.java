@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint the receiving worker's
  * @param heldTicket null to compute the blocks. For a move, the {@link Hold held} stream that has them, with exactly
  *     these tokens; even a draining or full worker serves that
- * @param group as in the {@link GenerateRequest}
  */
 public record PrefillRequest(
         int[] tokens,
@@ -17,4 +16,4 @@ public record PrefillRequest(
         Ticket ticket,
         Fingerprint fingerprint,
         @Nullable Long heldTicket,
-        long group) {}
+        Owner owner) {}

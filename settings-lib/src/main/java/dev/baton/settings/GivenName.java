@@ -3,6 +3,7 @@ package dev.baton.settings;
 import static java.util.Objects.requireNonNull;
 import static org.springframework.core.env.StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
 
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -46,7 +47,12 @@ final class GivenName {
 
     /** As {@code baton.engine} is above {@code baton.engine.threads}. */
     boolean isAbove(Setting setting) {
-        return name.isAncestorOf(ConfigurationPropertyName.adapt(setting.name(), '.'));
+        String[] elements = setting.name().split("\\.", -1);
+        int depth = name.getNumberOfElements();
+        return depth < elements.length
+                && withMapKeys(String.join(".", Arrays.copyOf(elements, depth)))
+                        .filter(heading -> heading.getNumberOfElements() == depth && heading.equals(name))
+                        .isPresent();
     }
 
     private boolean has(ConfigurationPropertyName wanted) {

@@ -25,13 +25,13 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
  * Keeps a map's keys as the user wrote them. Spring would drop the slash of {@code baton.models.Qwen/Qwen2.5-7B.engine}
  * and cut the key at its dot, unless it stood in brackets. So such keys are put in brackets.
  */
-final class MapKeys {
+public final class MapKeys {
     private static final Pattern PLAIN_KEY = Pattern.compile("[\\w-]+|\\[.*");
 
     /** Each has three groups: what comes before the key, the key, and what follows it. */
     private final List<Pattern> patterns;
 
-    MapKeys(Catalogue catalogue) {
+    public MapKeys(Catalogue catalogue) {
         patterns = catalogue.settings().stream()
                 .map(setting -> setting.name().split("\\." + Setting.MAP_KEY + "(?=\\.)"))
                 .filter(parts -> parts.length == 2)
@@ -48,7 +48,7 @@ final class MapKeys {
                 .map(match -> match.group(2));
     }
 
-    void bracket(MutablePropertySources sources) {
+    public void bracket(MutablePropertySources sources) {
         for (PropertySource<?> source : sources) {
             if (names(source).anyMatch(name -> !bracketed(name).equals(name))) {
                 sources.replace(source.getName(), rewritten(source));
@@ -73,7 +73,7 @@ final class MapKeys {
         return new OriginTrackedMapPropertySource(source.getName(), values);
     }
 
-    private String bracketed(String name) {
+    String bracketed(String name) {
         return match(name)
                 .filter(match -> !PLAIN_KEY.matcher(match.group(2)).matches())
                 .map(match -> match.group(1) + "[" + match.group(2) + "]" + match.group(3))

@@ -17,7 +17,7 @@ import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Finds the names under {@code baton.} that no role reads, and words a warning for each. It never quotes a value. */
-final class UnknownSettings {
+public final class UnknownSettings {
     private static final Pattern OURS = Pattern.compile("(?is)[^a-z0-9]*baton([^a-z0-9].*)?");
 
     /** What Kubernetes gives every pod for a Service such as {@code baton-tcp}, but for {@code BATON_TCP_PORT}. */
@@ -30,7 +30,7 @@ final class UnknownSettings {
     private final List<String> variables;
     private final MapKeys mapKeys;
 
-    UnknownSettings(Catalogue catalogue) {
+    public UnknownSettings(Catalogue catalogue) {
         settings = catalogue.settings().stream()
                 .filter(setting -> OURS.matcher(setting.name()).matches())
                 .toList();
@@ -38,7 +38,7 @@ final class UnknownSettings {
         mapKeys = new MapKeys(catalogue);
     }
 
-    List<String> warnings(PropertySources sources) {
+    public List<String> warnings(PropertySources sources) {
         // A variable may have a key of several words, if another source has told Spring of that key.
         Set<String> keyed = mapKeys.in(sources)
                 .map(key -> key.replace('-', '_').toUpperCase(Locale.ROOT))

@@ -15,6 +15,8 @@ sections:
   - title: Cluster
     roles: [frontend, prefill, decode]
     settings:
+      - name: baton.config
+        meaning: A [YAML file](configuration.md) of settings. `--config FILE` is short for it
       - name: baton.cluster-token
         secret: true
         meaning: Guards internal HTTP and transfers, so give every service the same. A worker needs one to bind anything but loopback. Printable ASCII
@@ -35,10 +37,10 @@ sections:
       - name: baton.api.keys
         list: true
         secret: true
-        meaning: API keys. With none, every client is let in
+        meaning: API keys with no name, no limits and an admin's rights. With neither these nor tenants, every client is let in
       - name: baton.api.chat-template
         computed: the model's own
-        meaning: A Jinja file to use for every model
+        meaning: A Jinja file for every model that has no `chat-template` of its own in the settings
       - name: baton.api.max-body-size
         default: 4MB
         meaning: The largest request body
@@ -48,6 +50,26 @@ sections:
       - name: spring.lifecycle.timeout-per-shutdown-phase
         default: 25s
         meaning: After SIGTERM, open requests may run until 2 s before this, and then end with `shutting_down`
+
+  - title: Tenants
+    roles: [frontend]
+    note: A [tenant](tenants.md) is a person or program with a key of its own. Limits hold for each frontend.
+    settings:
+      - name: baton.api.tenants.NAME.key
+        secret: true
+        meaning: Its API key. Printable ASCII without spaces
+      - name: baton.api.tenants.NAME.admin
+        default: false
+        meaning: Whether it may read `/v1/cluster` and the metrics
+      - name: baton.api.tenants.NAME.priority
+        default: 0
+        meaning: A whole number. A tenant with a higher one goes first
+      - name: baton.api.tenants.NAME.requests-per-minute
+        meaning: The most POST requests in a minute
+      - name: baton.api.tenants.NAME.tokens-per-minute
+        meaning: The most prompt and output tokens in a minute
+      - name: baton.api.tenants.NAME.max-concurrent
+        meaning: The most POST requests that are open at once
 
   - title: Cross-origin requests
     roles: [frontend]
@@ -96,6 +118,35 @@ sections:
 
   - title: Models
     roles: [frontend]
+    note: NAME is the name under which the workers serve the model. See [names and defaults](configuration.md#models).
+    settings:
+      - name: baton.models.NAME.aliases
+        list: true
+        meaning: Other names by which clients may ask for it
+      - name: baton.models.NAME.chat-template
+        computed: "`baton.api.chat-template`"
+        meaning: A Jinja file to use for it
+      - name: baton.models.NAME.defaults.temperature
+        meaning: "`temperature` for a request that has none"
+      - name: baton.models.NAME.defaults.top-p
+        meaning: "`top_p` for a request that has none"
+      - name: baton.models.NAME.defaults.top-k
+        meaning: "`top_k` for a request that has none"
+      - name: baton.models.NAME.defaults.min-p
+        meaning: "`min_p` for a request that has none"
+      - name: baton.models.NAME.defaults.presence-penalty
+        meaning: "`presence_penalty` for a request that has none"
+      - name: baton.models.NAME.defaults.frequency-penalty
+        meaning: "`frequency_penalty` for a request that has none"
+      - name: baton.models.NAME.defaults.repetition-penalty
+        meaning: "`repetition_penalty` for a request that has none"
+      - name: baton.models.NAME.defaults.thinking
+        meaning: "`true` or `false`: whether the model thinks, for a request that does not say"
+      - name: baton.models.NAME.defaults.reasoning-effort
+        meaning: How hard it thinks, such as `low`, for a request that does not say
+
+  - title: Models on other engines
+    roles: [frontend]
     note: For [vLLM, SGLang and TensorRT-LLM](engines.md). NAME is what clients call the model.
     settings:
       - name: baton.models.NAME.engine
@@ -133,6 +184,9 @@ sections:
       - name: baton.routing.remote-prefill
         default: auto
         meaning: Whether a prefill worker reads the prompt, `auto`, `always` or `never`
+      - name: baton.routing.default-model
+        computed: the only one that is served
+        meaning: The model, or its alias, for a request that names none or an unknown one
       - name: baton.routing.strict-model-names
         default: false
         meaning: Refuse a wrong name even when there is one model

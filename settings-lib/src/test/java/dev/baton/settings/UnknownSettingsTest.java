@@ -57,10 +57,10 @@ class UnknownSettingsTest {
     @Test
     void noSettingOfAnyRoleIsAMistake() {
         List<Setting> settings = Catalogue.load().settings();
-        settings.forEach(setting -> variables.put(setting.variable(), "1"));
+        settings.forEach(setting -> variables.put(setting.variable(), ""));
 
         assertThat(warnings(settings.stream()
-                        .map(setting -> "--" + setting.name() + (setting.list() ? "[0]=1" : "=1"))
+                        .map(setting -> "--" + setting.name() + (setting.list() ? "[0]=" : "="))
                         .toArray(String[]::new)))
                 .isEmpty();
     }

@@ -71,7 +71,7 @@ class ArchitectureTest {
                 .whereLayer("decode")
                 .mayOnlyAccessLayers("worker", "transfer", "engine", "protocol")
                 .whereLayer("frontend")
-                .mayOnlyAccessLayers("protocol", "jinja", "hub")
+                .mayOnlyAccessLayers("protocol", "jinja", "hub", "settings")
                 .check(MAIN);
     }
 
@@ -113,6 +113,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .doNotHaveSimpleName("LauncherDefaults") // it supplies defaults, before anything is bound
+                .and()
+                .resideOutsideOfPackage("dev.baton.settings..") // it finds the files, and binds them after an edit
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Binder.class, Value.class, Environment.class)

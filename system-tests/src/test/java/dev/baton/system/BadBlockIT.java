@@ -1,5 +1,7 @@
 package dev.baton.system;
 
+import dev.baton.protocol.Owner;
+
 import static dev.baton.system.stack.Requests.tokens;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -146,7 +148,7 @@ class BadBlockIT {
         Call(int[] prompt) {
             events = client.stream(
                     WorkerApi.GENERATE,
-                    new GenerateRequest(prompt, prompt.length, 8, GREEDY, null, PromptSource.REMOTE, 0, 0, null));
+                    new GenerateRequest(prompt, prompt.length, 8, GREEDY, null, PromptSource.REMOTE, 0, new Owner(0, 0, 0), null));
             assertThat(((DecodeEvent.Admitted) next()).cachedTokens()).isZero();
             ticket = ((DecodeEvent.AwaitingBlocks) next()).ticket();
             channel = BlockChannel.connect(transfer, ticket.transferAddress(), ChannelOptions.defaults())

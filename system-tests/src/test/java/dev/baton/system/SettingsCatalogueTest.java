@@ -113,6 +113,8 @@ class SettingsCatalogueTest {
         return CATALOGUE.stream()
                 .filter(setting ->
                         setting.name().startsWith("baton.") && setting.roles().contains(role))
+                // It is read before anything is bound.
+                .filter(setting -> !setting.name().equals("baton.config"))
                 .toList();
     }
 

@@ -3,14 +3,11 @@ package dev.baton.frontend.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.frontend.error.ApiException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -20,64 +17,72 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
 import reactor.core.publisher.Mono;
 
-/** Once any key is set, lets only the health probes pass without one. A browser gives it as HTTP Basic's password. */
+/** Finds each request's tenant by its key, and keeps what tells of the whole cluster for admins. */
 @Component
-@Order(RequestIds.ORDER + 2)
+@Order(ApiKeys.ORDER)
 final class ApiKeys implements WebFilter {
-    private static final String SETTING = "baton.api.keys";
+    static final int ORDER = CrossOrigin.ORDER + 1;
+
     private static final String KEY_HEADER = "x-api-key";
 
-    /** Compared with the path as it was sent, so that no other spelling of a route can pass for one of these. */
-    private static final Set<String> PROBES =
-            Set.of("/health", "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness");
+    private final Keyring keyring;
+    private final List<PathPattern> forAdmins;
 
-    /** Digests have one length, so comparing them tells nothing of a key's. */
-    private final List<byte[]> digests;
-
-    ApiKeys(KeySettings settings) {
-        List<String> keys = settings.keys();
-        if (!keys.stream().allMatch(key -> key.strip().matches("\\p{Graph}+"))) {
-            throw new FailureAnalyzedException(
-                    "One of " + SETTING + " cannot be sent in a header.",
-                    "Give keys of printable ASCII without spaces, separated by single commas.");
-        }
-        digests = keys.stream().map(key -> digest(key.strip())).toList();
+    ApiKeys(Keyring keyring, PathMappedEndpoints actuator) {
+        this.keyring = keyring;
+        forAdmins = Stream.concat(Stream.of("/v1/cluster", "/actuator"), actuator.getAllPaths().stream())
+                .map(path -> PathPatternParser.defaultInstance.parse(path + "/**"))
+                .toList();
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
-        if (digests.isEmpty() || PROBES.contains(request.getPath().value())) {
+        if (OpenRoutes.cover(request)) {
             return chain.filter(exchange);
         }
+        return Mono.defer(() -> {
+            Tenant tenant = keyring.isLocked() ? identify(request) : Tenant.UNNAMED;
+            tenant.own(exchange);
+            if (!tenant.admin() && isForAdmins(request)) {
+                throw new ApiException(403, "forbidden", null, "Only an admin's key may read this.");
+            }
+            return chain.filter(exchange);
+        });
+    }
+
+    private Tenant identify(ServerHttpRequest request) {
         // Anthropic's clients may send both headers, with a placeholder in one.
         List<String> keys = Stream.of(
                         authorization(request), request.getHeaders().getFirst(KEY_HEADER))
                 .filter(key -> key != null && !key.isBlank())
                 .toList();
-        if (keys.stream().anyMatch(this::isKnown)) {
-            return chain.filter(exchange);
-        }
-        String message = keys.isEmpty()
+        return keys.stream()
+                .flatMap(key -> keyring.tenantOf(key).stream())
+                .findFirst()
+                .orElseThrow(() -> refusal(request, keys.isEmpty()));
+    }
+
+    /** Matched as the routes themselves are, so that no other spelling gets past. */
+    private boolean isForAdmins(ServerHttpRequest request) {
+        return forAdmins.stream()
+                .anyMatch(route -> route.matches(request.getPath().pathWithinApplication()));
+    }
+
+    private static ApiException refusal(ServerHttpRequest request, boolean keyless) {
+        String message = keyless
                 ? "An API key is required: send 'Authorization: Bearer KEY' or '" + KEY_HEADER + ": KEY'."
                 : "The API key is not valid.";
-        // Only a page asks a browser to prompt for the key; a script's call just fails.
+        // A browser that opens a route asks for the key as HTTP Basic's password; a script's call just fails.
         String challenge = namesFirst(request, HttpHeaders.ACCEPT, MediaType.TEXT_HTML_VALUE)
                 ? "Basic realm=\"Baton: any user name, and an API key as the password\""
                 : "Bearer";
-        return Mono.error(new ApiException(401, "invalid_api_key", null, message)
-                .withHeader(HttpHeaders.WWW_AUTHENTICATE, challenge));
-    }
-
-    private boolean isKnown(String key) {
-        byte[] presented = digest(key);
-        boolean known = false;
-        for (byte[] digest : digests) {
-            known |= MessageDigest.isEqual(digest, presented);
-        }
-        return known;
+        return new ApiException(401, "invalid_api_key", null, message)
+                .withHeader(HttpHeaders.WWW_AUTHENTICATE, challenge);
     }
 
     private static @Nullable String authorization(ServerHttpRequest request) {
@@ -109,14 +114,6 @@ final class ApiKeys implements WebFilter {
             return pair.substring(pair.indexOf(':') + 1);
         } catch (IllegalArgumentException e) {
             return null;
-        }
-    }
-
-    private static byte[] digest(String key) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
         }
     }
 }

@@ -16,8 +16,11 @@ import reactor.core.publisher.Mono;
 
 /** CORS by Spring's own {@link CorsConfiguration}. It comes before the keys, since a preflight carries none. */
 @Component
-@Order(RequestIds.ORDER + 1)
+@Order(CrossOrigin.ORDER)
 final class CrossOrigin implements WebFilter {
+    /** Leaves a place before it for the request log. */
+    static final int ORDER = RequestIds.ORDER + 2;
+
     private final CorsProcessor processor = new DefaultCorsProcessor();
     private final CorsConfiguration rules;
     private final boolean enabled;

@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 @Component
 @Order(RequestIds.ORDER)
 public final class RequestIds implements WebFilter {
-    static final int ORDER = Ordered.HIGHEST_PRECEDENCE;
+    public static final int ORDER = Ordered.HIGHEST_PRECEDENCE;
 
     private static final int MAX_CHARACTERS = 128;
 

@@ -1,4 +1,4 @@
-/** What each request passes before its route: request id, CORS and API keys. */
+/** What each request passes before its route: request id, CORS, its tenant's key and limits. */
 @NullMarked
 package dev.baton.frontend.access;
 

@@ -9,12 +9,14 @@ import dev.baton.frontend.output.Echo;
 import dev.baton.frontend.output.Usage;
 import dev.baton.frontend.prompt.Plan;
 import dev.baton.frontend.request.Options;
+import dev.baton.frontend.routing.Caller;
 import dev.baton.frontend.routing.Generation;
 import dev.baton.frontend.routing.GenerationEvent;
 import dev.baton.frontend.routing.GenerationRequest;
 import dev.baton.frontend.routing.OutputToken;
 import dev.baton.frontend.routing.Report;
 import dev.baton.frontend.routing.Router;
+import dev.baton.frontend.usage.Work;
 import dev.baton.protocol.Origin;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +30,7 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One request as it runs: its generation, and an answer for each choice of each prompt. */
-public final class Completion {
+public final class Completion implements Work {
     private final Plan plan;
     private final Generation generation;
     private final List<Answer> answers;
@@ -41,7 +43,7 @@ public final class Completion {
     /** More of the choice with this index among all of the request's. */
     record Piece(int choice, Delta delta) {}
 
-    Completion(Plan plan, Router router) {
+    Completion(Plan plan, Caller caller, Router router) {
         this.plan = plan;
         Options options = plan.options();
         var request = new GenerationRequest(
@@ -51,7 +53,7 @@ public final class Completion {
                 plan.sampling(),
                 options.cacheSalt(),
                 options.remotePrefill(),
-                plan.requestId(),
+                caller,
                 options.choices(),
                 options.echo() && plan.sampling().topLogprobs() != null,
                 options.seeded());
@@ -82,22 +84,28 @@ public final class Completion {
                 .onErrorMap(ClusterException.class, e -> Failures.blame(e, fieldAtFault(e)));
     }
 
-    /** Whether a worker has taken the request, so that status 200 may be promised. */
-    boolean admitted() {
+    @Override
+    public boolean admitted() {
         return admitted;
     }
 
-    /** The name of the model that answers. */
+    @Override
     public String model() {
         return plan.model().name();
     }
 
+    @Override
     public Usage usage() {
         return new Usage(
                 plan.prompts().stream().mapToInt(prompt -> prompt.length).sum(),
                 answers.stream().mapToInt(Answer::tokens).sum(),
                 generation.cachedTokens(),
                 answers.stream().mapToInt(Answer::reasoningTokens).sum());
+    }
+
+    @Override
+    public Report report() {
+        return generation.report();
     }
 
     /** The {@code baton} object of one choice. */

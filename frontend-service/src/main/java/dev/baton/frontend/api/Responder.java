@@ -1,11 +1,14 @@
 package dev.baton.frontend.api;
 
+import dev.baton.frontend.access.Permit;
 import dev.baton.frontend.access.RequestIds;
+import dev.baton.frontend.access.Tenant;
 import dev.baton.frontend.error.JsonResponse;
 import dev.baton.frontend.output.Delta;
 import dev.baton.frontend.output.MergedDeltas;
 import dev.baton.frontend.prompt.Plan;
 import dev.baton.frontend.prompt.Planner;
+import dev.baton.frontend.prompt.RequestDefaults;
 import dev.baton.frontend.request.CompletionRequest;
 import dev.baton.frontend.request.Field;
 import dev.baton.frontend.request.MemoryBudget;
@@ -22,6 +25,7 @@ import reactor.core.publisher.Mono;
 @Component
 public final class Responder {
     private final Intake intake;
+    private final RequestDefaults defaults;
     private final Planner planner;
     private final Router router;
     private final Drain drain;
@@ -36,8 +40,15 @@ public final class Responder {
 
     private record Planned(Plan plan, Function<Completion, Encoder> encoder) {}
 
-    Responder(Intake intake, Planner planner, Router router, Drain drain, ApiSettings settings) {
+    Responder(
+            Intake intake,
+            RequestDefaults defaults,
+            Planner planner,
+            Router router,
+            Drain drain,
+            ApiSettings settings) {
         this.intake = intake;
+        this.defaults = defaults;
         this.planner = planner;
         this.router = router;
         this.drain = drain;
@@ -46,20 +57,23 @@ public final class Responder {
 
     /** Answers one request. {@code read} is called off the event loop. */
     public Mono<Void> respond(ServerWebExchange exchange, Function<Field, Order> read) {
-        return intake.handle(exchange, body -> plan(read.apply(body), RequestIds.of(exchange)), (planned, share) -> {
-            var completion = new Completion(planned.plan(), router);
-            Encoder encoder = planned.encoder().apply(completion);
-            share.set(planned.plan().heapBytes() + encoder.heapBytes());
-            Flux<Completion.Piece> pieces = drain.bound(completion.pieces());
-            if (!planned.plan().options().stream()) {
-                return whole(exchange, charged(pieces, share), encoder);
-            }
-            return new EventStream(exchange, encoder)
-                    .send(
-                            encoder.keepsText() ? charged(pieces, share) : pieces,
-                            settings.keepAlive(),
-                            completion::admitted);
-        });
+        return intake.handle(
+                exchange, body -> plan(read.apply(defaults.fill(body)), RequestIds.of(exchange)), (planned, share) -> {
+                    var completion = new Completion(planned.plan(), Tenant.caller(exchange), router);
+                    completion.chargeTo(exchange);
+                    Encoder encoder = planned.encoder().apply(completion);
+                    share.set(planned.plan().heapBytes() + encoder.heapBytes());
+                    Flux<Completion.Piece> pieces =
+                            drain.bound(completion.pieces()).doOnTerminate(Permit.of(exchange)::release);
+                    if (!planned.plan().options().stream()) {
+                        return whole(exchange, charged(pieces, share), encoder);
+                    }
+                    return new EventStream(exchange, encoder)
+                            .send(
+                                    encoder.keepsText() ? charged(pieces, share) : pieces,
+                                    settings.keepAlive(),
+                                    completion::admitted);
+                });
     }
 
     private Mono<Planned> plan(Order order, String requestId) {

@@ -2,27 +2,54 @@ package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.WorkerStatus;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Model names. It remembers those whose workers are gone, so that their requests never get another model's answer. */
 final class Catalog {
+    private static final Logger log = LoggerFactory.getLogger(Catalog.class);
     private static final int MAX_NAMES = 1024;
     private static final int MAX_QUOTED_CHARS = 200;
 
-    private final boolean strict;
     private final NavigableSet<String> seen = new ConcurrentSkipListSet<>();
+    private final Set<String> doubted = new HashSet<>();
 
-    Catalog(boolean strict) {
-        this.strict = strict;
+    private volatile Naming naming;
+
+    Catalog(Naming naming) {
+        this.naming = naming;
+    }
+
+    void rename(Naming next) {
+        naming = next;
+    }
+
+    /** To the model of each. */
+    Map<String, String> aliases() {
+        return naming.aliases();
+    }
+
+    /** Warns once of each name in the settings that no worker has had, since its settings would be lost unnoticed. */
+    synchronized void doubtUnseen() {
+        Naming now = naming;
+        for (String name : now.configured()) {
+            if (!seen.contains(name) && !now.outside().contains(name) && doubted.add(name)) {
+                log.warn("The settings name the model {}, but the workers serve {}", name, String.join(", ", seen));
+            }
+        }
     }
 
     void saw(String name) {
         if (seen.add(name) && seen.size() > MAX_NAMES) {
-            // Safe: with several names known, a forgotten one is a 404.
             seen.pollFirst();
         }
     }
@@ -37,23 +64,34 @@ final class Catalog {
     }
 
     ServedModel find(@Nullable String requested, List<Worker> ready) {
-        String name = resolve(requested == null || requested.isEmpty() ? null : requested);
+        String name = resolve(requested == null || requested.isEmpty() ? null : requested, ready);
         return served(name, ready)
                 .orElseThrow(() ->
                         ClusterException.unavailable("The model '" + name + "' has no ready worker that could answer"));
     }
 
-    private String resolve(@Nullable String requested) {
-        if (requested != null && seen.contains(requested)) {
+    private String resolve(@Nullable String requested, List<Worker> ready) {
+        Naming now = naming;
+        if (requested != null && now.aliases().containsKey(requested)) {
+            return now.aliases().get(requested);
+        }
+        if (requested != null && (seen.contains(requested) || now.configured().contains(requested))) {
             return requested;
         }
-        List<String> names = List.copyOf(seen);
+        var names = new TreeSet<>(now.outside());
+        ready.forEach(worker -> names.add(worker.status().model()));
+        if (requested == null || !now.strict()) {
+            if (now.defaultModel() != null) {
+                return now.defaultModel();
+            }
+            if (names.size() == 1) {
+                return names.first();
+            }
+        }
         if (names.isEmpty()) {
-            throw ClusterException.unavailable("No worker is ready yet");
+            throw ClusterException.unavailable("No worker is ready");
         }
-        if (names.size() == 1 && (requested == null || !strict)) {
-            return names.get(0);
-        }
+        names.addAll(now.aliases().keySet());
         String known = String.join(", ", names);
         if (requested == null) {
             throw ClusterException.invalid("'model' must name one of: " + known);

@@ -1,14 +1,16 @@
 package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.WorkerStatus;
+import dev.baton.settings.reload.Reloadable;
 import java.net.InetAddress;
+import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
@@ -23,49 +25,82 @@ import reactor.core.publisher.Mono;
 
 /** Finds the workers, and keeps polling them. What it tells is as of the last poll, and never waits. */
 @Component
-public final class Cluster implements SmartLifecycle {
+public final class Cluster implements SmartLifecycle, Reloadable {
     private static final Logger log = LoggerFactory.getLogger(Cluster.class);
 
     private final ClusterSettings settings;
-    private final List<Listing> listings;
+    private final WorkerClient client;
+    private final Pool.Source outside;
+    private final DnsName.Resolver resolver;
     private final Catalog catalog;
     private final Map<String, Endpoint> endpoints = new ConcurrentSkipListMap<>();
+    /** By their pool's key for the name. */
+    private final Map<String, DnsName> names = new HashMap<>();
 
     private Map<Worker, String> loggedMismatches = Map.of();
+    private volatile Pool own;
     private volatile List<Worker> ready = List.of();
     private volatile boolean reachedMinWorkers;
     private volatile @Nullable Disposable timer;
 
-    private record Listing(Pool pool, List<DnsName> names) {}
-
     @Autowired
-    Cluster(ClusterSettings settings, WorkerClient client, Pool.Source outside) {
-        this(settings, client, outside, InetAddress::getAllByName);
+    Cluster(ClusterSettings settings, ModelSettings models, WorkerClient client, Pool.Source outside) {
+        this(settings, models, client, outside, InetAddress::getAllByName);
     }
 
-    Cluster(ClusterSettings settings, WorkerClient client, Pool.Source outside, DnsName.Resolver resolver) {
+    Cluster(
+            ClusterSettings settings,
+            ModelSettings models,
+            WorkerClient client,
+            Pool.Source outside,
+            DnsName.Resolver resolver) {
         this.settings = settings;
-        this.catalog = new Catalog(settings.routing().strictModelNames());
-        var own = new Pool(
+        this.client = client;
+        this.outside = outside;
+        this.resolver = resolver;
+        this.catalog = new Catalog(Naming.of(settings.routing(), models));
+        this.own = ownPool(settings.discovery(), client, settings.routing().silenceTimeout());
+    }
+
+    private static Pool ownPool(ClusterSettings.Discovery discovery, WorkerClient client, Duration silenceTimeout) {
+        return new Pool(
                 Profile.BATON,
                 null,
                 null,
-                settings.discovery().urls().stream()
+                0,
+                discovery.urls().stream()
                         .map(ClusterSettings.Discovery::parseUrl)
                         .toList(),
-                settings.discovery().dns().stream()
+                discovery.dns().stream()
                         .map(ClusterSettings.Discovery::parseName)
                         .toList(),
-                url -> new BatonProbe(url, client, settings.routing().silenceTimeout()));
-        this.listings = Stream.concat(Stream.of(own), outside.pools().stream())
-                .filter(pool -> !pool.urls().isEmpty() || !pool.names().isEmpty())
-                .map(pool -> new Listing(
-                        pool,
-                        pool.names().stream()
-                                .map(name -> new DnsName(name, resolver))
-                                .toList()))
-                .toList();
-        outside.pools().stream().map(Pool::model).filter(Objects::nonNull).forEach(catalog::saw);
+                url -> new BatonProbe(url, client, silenceTimeout));
+    }
+
+    @Override
+    public List<String> follows() {
+        return List.of(
+                "baton.discovery.urls",
+                "baton.discovery.dns",
+                "baton.models",
+                "baton.routing.default-model",
+                "baton.routing.strict-model-names");
+    }
+
+    /** The next round of discovery finds the new workers. One that is no longer listed finishes its streams. */
+    @Override
+    public Runnable prepare(Edit edit) {
+        ClusterSettings edited = edit.bind(ClusterSettings.class);
+        Naming naming = Naming.of(edited.routing(), edit.bind(ModelSettings.class));
+        return () -> {
+            catalog.rename(naming);
+            own = ownPool(edited.discovery(), client, settings.routing().silenceTimeout());
+        };
+    }
+
+    /** Other names of models, each with its model's own. */
+    public Map<String, String> aliases() {
+        return catalog.aliases();
     }
 
     /** The models that can be served now, by name. */
@@ -98,7 +133,7 @@ public final class Cluster implements SmartLifecycle {
 
     @Override
     public void start() {
-        if (listings.isEmpty()) {
+        if (pools().isEmpty()) {
             log.warn("No request can be served: set baton.discovery.urls, baton.discovery.dns or baton.models");
         }
         discover();
@@ -125,12 +160,20 @@ public final class Cluster implements SmartLifecycle {
         return 1;
     }
 
+    private List<Pool> pools() {
+        return Stream.concat(Stream.of(own), outside.pools().stream())
+                .filter(pool -> !pool.urls().isEmpty() || !pool.names().isEmpty())
+                .toList();
+    }
+
     private void discover() {
         Set<String> listed = new HashSet<>();
-        for (Listing listing : listings) {
-            Pool pool = listing.pool();
+        for (Pool pool : pools()) {
             List<String> urls = new ArrayList<>(pool.urls());
-            for (DnsName name : listing.names()) {
+            for (URI given : pool.names()) {
+                String key = pool.key("dns:" + given);
+                listed.add(key);
+                DnsName name = names.computeIfAbsent(key, unused -> new DnsName(given, resolver));
                 urls.addAll(name.urls());
                 name.refresh(url -> answers(pool.key(url)));
             }
@@ -141,6 +184,7 @@ public final class Cluster implements SmartLifecycle {
                         key -> new Endpoint(url, pool, settings.routing().silenceTimeout(), this::recount));
             }
         }
+        names.keySet().retainAll(listed);
         // Only after a whole round unlisted, so that no request can be about to claim it.
         endpoints
                 .entrySet()
@@ -150,6 +194,9 @@ public final class Cluster implements SmartLifecycle {
         endpoints.forEach((key, endpoint) -> endpoint.listed(listed.contains(key)));
         recount();
         logMismatches();
+        if (healthy() && endpoints.values().stream().allMatch(Endpoint::answers)) {
+            catalog.doubtUnseen();
+        }
         endpoints.values().forEach(Endpoint::poll);
     }
 

@@ -53,8 +53,10 @@ public record ClusterSettings(
     /** Those settings under {@code baton.routing} that are not about one request's route. */
     public record Routing(
             @DefaultValue("false") boolean strictModelNames,
+            @DefaultValue("") String defaultModel,
             @DefaultValue("5s") Duration silenceTimeout) {
         public Routing {
+            defaultModel = defaultModel.strip();
             if (silenceTimeout.toMillis() < 100) {
                 throw new IllegalArgumentException("baton.routing.silence-timeout must be at least 100ms");
             }

@@ -3,10 +3,12 @@ package dev.baton.frontend.cluster;
 import dev.baton.protocol.Role;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -19,8 +21,30 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
         models.forEach((name, model) -> model.check("baton.models." + name));
     }
 
-    /** One model. Its workers are given as URLs, or as names with a port. */
+    /** The models that other engines' workers serve. */
+    public Map<String, Model> outside() {
+        var outside = new TreeMap<>(models);
+        outside.values().removeIf(model -> !model.isOutside());
+        return outside;
+    }
+
+    /** What a request that leaves out a field gets. Null leaves it to the API or the template. */
+    public record Defaults(
+            @Nullable Double temperature,
+            @Nullable Double topP,
+            @Nullable Integer topK,
+            @Nullable Double minP,
+            @Nullable Double presencePenalty,
+            @Nullable Double frequencyPenalty,
+            @Nullable Double repetitionPenalty,
+            @Nullable Boolean thinking,
+            @Nullable String reasoningEffort) {}
+
+    /** One model. The workers of another engine are given as URLs, or as names with a port. */
     public record Model(
+            @DefaultValue List<String> aliases,
+            @DefaultValue("") String chatTemplate,
+            @DefaultValue Defaults defaults,
             @DefaultValue("") String engine,
             @DefaultValue("") String files,
             @DefaultValue List<String> prefill,
@@ -34,6 +58,10 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
         private static final Duration SHORTEST_TIME = Duration.ofSeconds(1);
 
         public Model {
+            aliases = aliases.stream()
+                    .map(String::strip)
+                    .filter(alias -> !alias.isEmpty())
+                    .toList();
             engine = engine.strip().toLowerCase(Locale.ROOT);
             files = files.strip();
             prefill = prefill.stream().filter(entry -> !entry.isBlank()).toList();
@@ -52,6 +80,12 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
             return entries(role, false).map(entry -> Addresses.name(entry, "")).toList();
         }
 
+        /** Equal while its workers are to be called in the same way, whichever they are. */
+        public List<?> terms() {
+            return Arrays.asList(
+                    engine, files, apiKey, transferKey, contextSize, stallTimeout, ticketLifetime, prefill.isEmpty());
+        }
+
         @Override
         public String toString() {
             return "Model[" + engine + "]";
@@ -61,8 +95,18 @@ public record ModelSettings(@DefaultValue Map<String, Model> models) {
             return (role == Role.PREFILL ? prefill : decode).stream().filter(entry -> entry.contains("://") == urls);
         }
 
+        private boolean isOutside() {
+            return !(engine + files + apiKey + transferKey).isEmpty()
+                    || !prefill.isEmpty()
+                    || !decode.isEmpty()
+                    || contextSize != null;
+        }
+
         private void check(String setting) {
-            require(!engine.isEmpty(), setting + ".engine is missing");
+            if (!isOutside()) {
+                return;
+            }
+            require(!engine.isEmpty(), setting + ".engine is missing. Baton's own workers go in baton.discovery");
             require(!files.isEmpty(), setting + ".files must name the model's folder, or hf:OWNER/REPO");
             require(!decode.isEmpty(), setting + ".decode must list the workers that generate, split or not");
             require(contextSize == null || contextSize > 1, setting + ".context-size must be at least 2");

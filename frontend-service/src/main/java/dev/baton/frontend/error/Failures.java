@@ -15,11 +15,22 @@ import org.springframework.web.server.ServerWebExchange;
 /** What a client is told about each kind of failure. */
 public final class Failures {
     private static final Logger log = LoggerFactory.getLogger(Failures.class);
+    private static final String ATTRIBUTE = Failures.class.getName();
 
     private Failures() {}
 
-    /** Only a fault of the frontend itself is logged here: a refusal is the client's news, a worker's is routing's. */
+    /** A request fails once: later calls give the first one's answer. */
     public static ApiException explain(Throwable failure, ServerWebExchange exchange) {
+        return (ApiException) exchange.getAttributes().computeIfAbsent(ATTRIBUTE, key -> word(failure, exchange));
+    }
+
+    /** What the client of this request has been told, if it failed. */
+    public static @Nullable ApiException of(ServerWebExchange exchange) {
+        return exchange.getAttribute(ATTRIBUTE);
+    }
+
+    /** Only a fault of the frontend itself is logged here: a refusal is the client's news, a worker's is routing's. */
+    private static ApiException word(Throwable failure, ServerWebExchange exchange) {
         if (failure instanceof ApiException refusal) {
             return refusal;
         }

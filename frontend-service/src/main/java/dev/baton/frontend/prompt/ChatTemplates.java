@@ -1,16 +1,20 @@
 package dev.baton.frontend.prompt;
 
+import dev.baton.frontend.cluster.ModelSettings;
+import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.error.ApiException;
 import dev.baton.frontend.template.ChatTemplate;
 import dev.baton.frontend.tools.ReplyFormat;
 import dev.baton.jinja.TemplateException;
-import dev.baton.protocol.ModelCard;
+import dev.baton.settings.reload.Reloadable;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,12 +26,26 @@ import tools.jackson.databind.JsonNode;
 
 /** Each model's parsed chat template, or the operator's in its place. */
 @Component
-final class ChatTemplates {
+final class ChatTemplates implements Reloadable {
     static final String SETTING = "baton.api.chat-template";
     private static final int MAX_CACHED = 32;
 
     private final ConcurrentLruCache<String, Parsed> bySource = new ConcurrentLruCache<>(MAX_CACHED, Parsed::new);
-    private final @Nullable Parsed override;
+
+    private volatile Overrides overrides;
+
+    private record Overrides(@Nullable Parsed ofAll, Map<String, Parsed> byModel) {
+        static Overrides load(PromptSettings settings, ModelSettings models) {
+            var byModel = new HashMap<String, Parsed>();
+            models.models().forEach((name, model) -> {
+                if (!model.chatTemplate().isBlank()) {
+                    byModel.put(name, read("baton.models." + name + ".chat-template", model.chatTemplate()));
+                }
+            });
+            String file = settings.chatTemplate();
+            return new Overrides(file == null || file.isBlank() ? null : read(SETTING, file), byModel);
+        }
+    }
 
     /** A template, and the formats that it has been found to write. */
     static final class Parsed {
@@ -63,16 +81,28 @@ final class ChatTemplates {
         }
     }
 
-    ChatTemplates(PromptSettings settings) {
-        String file = settings.chatTemplate();
-        override = file == null || file.isBlank() ? null : load(file);
+    ChatTemplates(PromptSettings settings, ModelSettings models) {
+        overrides = Overrides.load(settings, models);
     }
 
-    Parsed of(ModelCard card) {
+    @Override
+    public List<String> follows() {
+        return List.of(SETTING, "baton.models");
+    }
+
+    @Override
+    public Runnable prepare(Edit edit) {
+        Overrides next = Overrides.load(edit.bind(PromptSettings.class), edit.bind(ModelSettings.class));
+        return () -> overrides = next;
+    }
+
+    Parsed of(ServedModel model) {
+        Overrides now = overrides;
+        Parsed override = now.byModel().getOrDefault(model.name(), now.ofAll());
         if (override != null) {
             return override;
         }
-        String source = card.chatTemplate();
+        String source = model.card().chatTemplate();
         if (source == null) {
             throw ApiException.invalid(
                     "messages",
@@ -101,7 +131,7 @@ final class ChatTemplates {
         };
     }
 
-    private static Parsed load(String file) {
+    private static Parsed read(String setting, String file) {
         String problem;
         try {
             String source = Files.readString(Path.of(file));
@@ -119,7 +149,7 @@ final class ChatTemplates {
             problem = "The file is not a valid template (" + e.getMessage() + ")";
         }
         throw new FailureAnalyzedException(
-                SETTING + " is '" + file + "'. " + problem + ".",
+                setting + " is '" + file + "'. " + problem + ".",
                 "Name a Jinja file, or leave the setting out to use each model's own template.");
     }
 }

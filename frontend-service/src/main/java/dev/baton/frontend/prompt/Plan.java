@@ -17,8 +17,7 @@ public record Plan(
         List<String> echoes,
         Options options,
         Sampling sampling,
-        OutputConstraint constraint,
-        String requestId) {
+        OutputConstraint constraint) {
 
     /** For each choice, which also ends at the context limit. */
     public int maxTokens() {

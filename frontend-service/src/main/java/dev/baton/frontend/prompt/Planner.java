@@ -6,6 +6,7 @@ import dev.baton.frontend.request.CompletionRequest;
 import dev.baton.frontend.request.EmbeddingsRequest;
 import dev.baton.frontend.request.Options;
 import dev.baton.frontend.request.Prompt;
+import dev.baton.frontend.routing.Caller;
 import dev.baton.frontend.routing.EmbeddingRequest;
 import dev.baton.protocol.Sampling;
 import java.util.List;
@@ -53,7 +54,7 @@ public final class Planner {
     }
 
     /** Tokenizes every input, and refuses the request for the first that does not fit. */
-    public Mono<EmbeddingRequest> plan(EmbeddingsRequest request, String requestId) {
+    public Mono<EmbeddingRequest> plan(EmbeddingsRequest request, Caller caller) {
         ServedModel model = prompts.model(request.model());
         Integer size = model.card().embeddingSize();
         if (size == null) {
@@ -66,11 +67,11 @@ public final class Planner {
         }
         return Flux.fromIterable(request.inputs())
                 .flatMapSequential(
-                        input -> prompts.inputTokens(model, input, requestId)
+                        input -> prompts.inputTokens(model, input, caller.requestId())
                                 .doOnNext(ids -> checkInput(model, input.param(), ids.length)),
                         TOKENIZED_AT_ONCE)
                 .collectList()
-                .map(all -> new EmbeddingRequest(model, all, requestId));
+                .map(all -> new EmbeddingRequest(model, all, caller));
     }
 
     private static void checkInput(ServedModel model, String param, int tokens) {
@@ -105,7 +106,7 @@ public final class Planner {
                 })
                 .collectList()
                 .flatMap(all -> echoes(request, model, requestId)
-                        .map(echoes -> new Plan(model, all, echoes, options, sampling, constraint, requestId)));
+                        .map(echoes -> new Plan(model, all, echoes, options, sampling, constraint)));
     }
 
     private Mono<List<String>> echoes(CompletionRequest request, ServedModel model, String requestId) {

@@ -20,11 +20,13 @@ public final class Prompts {
     private final Cluster cluster;
     private final Tokenizer tokenizer;
     private final ChatTemplates templates;
+    private final RequestDefaults defaults;
 
-    Prompts(Cluster cluster, Tokenizer tokenizer, ChatTemplates templates) {
+    Prompts(Cluster cluster, Tokenizer tokenizer, ChatTemplates templates, RequestDefaults defaults) {
         this.cluster = cluster;
         this.tokenizer = tokenizer;
         this.templates = templates;
+        this.defaults = defaults;
     }
 
     public ServedModel model(@Nullable String name) {
@@ -67,7 +69,7 @@ public final class Prompts {
 
     ChatPrompt render(ServedModel model, Prompt.Chat chat) {
         try {
-            return ChatPrompt.render(templates.of(model.card()), model.card(), chat.conversation());
+            return ChatPrompt.render(templates.of(model), model.card(), defaults.fill(model, chat.conversation()));
         } catch (ApiException e) {
             throw e.renaming("messages", chat.param());
         }

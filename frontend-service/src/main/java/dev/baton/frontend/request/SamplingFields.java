@@ -10,11 +10,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that choose each token, with OpenAI's ranges and defaults. */
-final class SamplingFields {
+public final class SamplingFields {
     private SamplingFields() {}
 
     /** The grammar is left out: it depends on the model's tool format. */
-    static Sampling read(Field body, @Nullable Integer topLogprobs) {
+    public static Sampling read(Field body, @Nullable Integer topLogprobs) {
         int topK = Math.max(0, body.get("top_k").integer(-1, Integer.MAX_VALUE, 0));
         float topP = body.get("top_p").number(0, 1, 1);
         // OpenAI takes a top_p of 0 for the likeliest token alone.

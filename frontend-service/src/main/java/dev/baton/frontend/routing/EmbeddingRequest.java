@@ -7,9 +7,8 @@ import java.util.List;
  * All that one client's request is to embed.
  *
  * @param model the one that made the inputs' token ids
- * @param requestId as in a {@link GenerationRequest}
  */
-public record EmbeddingRequest(ServedModel model, List<int[]> inputs, String requestId) {
+public record EmbeddingRequest(ServedModel model, List<int[]> inputs, Caller caller) {
     public int tokens() {
         return inputs.stream().mapToInt(input -> input.length).sum();
     }

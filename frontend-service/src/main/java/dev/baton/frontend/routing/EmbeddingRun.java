@@ -21,7 +21,7 @@ final class EmbeddingRun extends OpenRequest<Embedding> implements EmbeddingPart
     private int startedInputs;
 
     EmbeddingRun(Services services, EmbeddingRequest request, FluxSink<Embedding> sink) {
-        super(services, request.requestId(), sink);
+        super(services, request.caller(), sink);
         this.request = request;
     }
 

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param maxTokens for each choice, and may be 0; a choice also ends at the context limit
  * @param sampling that of each prompt's first choice; the others derive their seeds from it
  * @param choices for each prompt
+ * @param cacheSalt the one that the client asked for
  * @param remotePrefill null for the frontend's setting
- * @param requestId goes into a header and the log, so it must be short printable ASCII
  * @param scoresPrompts each choice begins with the log probabilities of its prompt, which {@code sampling} must ask for
  * @param seeded the client chose the seed
  */
@@ -26,10 +26,15 @@ public record GenerationRequest(
         Sampling sampling,
         @Nullable String cacheSalt,
         @Nullable RemotePrefill remotePrefill,
-        String requestId,
+        Caller caller,
         int choices,
         boolean scoresPrompts,
         boolean seeded) {
+
+    @Nullable
+    String blockSalt() {
+        return caller.salt(cacheSalt);
+    }
 
     /** Seeds far apart, so that the choices of requests with seeds 1 and 2 are not the same answers. */
     Sampling sampling(int choice) {

@@ -4,7 +4,6 @@ import dev.baton.frontend.cluster.ClusterException;
 import dev.baton.frontend.cluster.Worker;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,14 +33,11 @@ abstract class OpenRequest<E> implements Tries.Request {
     private long idleTicks;
     private @Nullable Disposable timer;
 
-    OpenRequest(Services services, String requestId, FluxSink<E> sink) {
+    OpenRequest(Services services, Caller caller, FluxSink<E> sink) {
         this.services = services;
         this.sink = sink;
         this.context = new RequestContext(
-                requestId,
-                ThreadLocalRandom.current().nextLong(),
-                new Mailbox(this::crashed),
-                Context.of(sink.contextView()));
+                caller.requestId(), caller.newOwner(), new Mailbox(this::crashed), Context.of(sink.contextView()));
     }
 
     /** It has its permit. */

@@ -36,7 +36,7 @@ final class RequestRun extends OpenRequest<GenerationEvent> implements Choice.Li
             List<Transcript> transcripts,
             Set<Integer> cancelled,
             FluxSink<GenerationEvent> sink) {
-        super(services, request.requestId(), sink);
+        super(services, request.caller(), sink);
         this.request = request;
         this.transcripts = transcripts;
         this.cancelled = cancelled;

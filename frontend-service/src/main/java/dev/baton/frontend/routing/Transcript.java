@@ -47,7 +47,7 @@ final class Transcript {
 
     Transcript(GenerationRequest request, int[] prompt, Services services, boolean first) {
         this.prompt = prompt;
-        this.cacheSalt = request.cacheSalt();
+        this.cacheSalt = request.blockSalt();
         this.maxTokens = Math.min(request.maxTokens(), request.model().contextLimit() - prompt.length);
         this.metrics = services.metrics();
         this.nanoClock = services::nanoTime;

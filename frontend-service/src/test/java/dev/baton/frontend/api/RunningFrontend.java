@@ -53,7 +53,10 @@ final class RunningFrontend implements AutoCloseable, BeforeEachCallback, AfterA
         arguments.add("--baton.api.keep-alive=50ms");
         arguments.add("--baton.routing.resume-timeout=0s");
         arguments.add("--baton.discovery.min-workers=2");
-        arguments.add("--baton.discovery.urls=" + prefill.url() + "," + decode.url());
+        // A settings file lists them itself.
+        String urls =
+                settings.length > 0 && settings[0].startsWith("--baton.config") ? "stubs" : "baton.discovery.urls";
+        arguments.add("--" + urls + "=" + prefill.url() + "," + decode.url());
         context = SpringApplication.run(FrontendApplication.class, arguments.toArray(String[]::new));
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
         await().atMost(PATIENCE).until(() -> send(request("/health")).statusCode() == 200);

@@ -46,7 +46,7 @@ class SettingsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "/",
+                "/page/../v1/models",
                 CHAT,
                 "/chat/completions",
                 "/models",
@@ -55,7 +55,7 @@ class SettingsTest {
                 "/actuator/prometheus",
                 "/health/../v1/models"
             })
-    void everythingButTheProbesNeedsAKey(String path) {
+    void everythingButTheProbesAndThePageNeedsAKey(String path) {
         HttpResponse<String> response = frontend.send(frontend.request(path));
 
         assertThat(error(response, 401, null).path("code").asString()).isEqualTo("invalid_api_key");
@@ -63,8 +63,16 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/health", "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness"})
-    void probesNeedNone(String path) {
+    @ValueSource(
+            strings = {
+                "/health",
+                "/actuator/health",
+                "/actuator/health/liveness",
+                "/actuator/health/readiness",
+                "/",
+                "/page/main.js"
+            })
+    void probesAndThePageNeedNone(String path) {
         assertThat(frontend.send(frontend.request(path)).statusCode()).isEqualTo(200);
     }
 
@@ -95,7 +103,8 @@ class SettingsTest {
 
     @Test
     void aBrowserIsAskedForTheKeyButAnotherSitesFormCannotUseIt() {
-        HttpResponse<String> page = frontend.send(frontend.request("/").header("Accept", "text/html,*/*;q=0.8"));
+        HttpResponse<String> page =
+                frontend.send(frontend.request("/v1/cluster").header("Accept", "text/html,*/*;q=0.8"));
         HttpRequest.Builder post = frontend.request(CHAT, chat("")).header("Authorization", BASIC);
 
         assertThat(page.headers().firstValue("WWW-Authenticate").orElseThrow()).startsWith("Basic ");

@@ -16,6 +16,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -44,9 +45,9 @@ class ClusterTest {
         var settings = new ClusterSettings(
                 "",
                 new ClusterSettings.Discovery(urls, List.of(dns), minWorkers, Duration.ofMillis(20)),
-                new ClusterSettings.Routing(strict, Duration.ofSeconds(30)));
+                new ClusterSettings.Routing(strict, "", Duration.ofSeconds(30)));
         client = new WorkerClient(settings, ObservationRegistry.NOOP);
-        cluster = new Cluster(settings, client, List::of, host -> resolver.resolve(host));
+        cluster = new Cluster(settings, new ModelSettings(Map.of()), client, List::of, host -> resolver.resolve(host));
         cluster.start();
     }
 
@@ -130,8 +131,8 @@ class ClusterTest {
         ready(1);
 
         assertThat(statusOf("b")).isEqualTo(503);
-        assertThat(statusOf("c")).isEqualTo(404);
-        assertThat(statusOf(null)).isEqualTo(400);
+        assertThat(cluster.model("any").name()).isEqualTo("a");
+        assertThat(cluster.model(null).name()).isEqualTo("a");
         assertThat(cluster.models()).extracting(ServedModel::name).containsExactly("a");
     }
 

@@ -25,13 +25,13 @@ class EndpointTest {
             new ClusterSettings(
                     "",
                     new ClusterSettings.Discovery(List.of(), List.of(), 1, Duration.ofSeconds(1)),
-                    new ClusterSettings.Routing(false, PATIENCE)),
+                    new ClusterSettings.Routing(false, "", PATIENCE)),
             ObservationRegistry.NOOP);
     /** The ready worker, each time that routing was told to look. */
     private final List<Optional<Worker>> routed = new CopyOnWriteArrayList<>();
 
     private final Pool pool =
-            new Pool(Profile.BATON, null, null, List.of(), List.of(), url -> new BatonProbe(url, client, PATIENCE));
+            new Pool(Profile.BATON, null, null, 0, List.of(), List.of(), url -> new BatonProbe(url, client, PATIENCE));
     private final Endpoint endpoint = new Endpoint(stub.url(), pool, PATIENCE, this::route);
 
     private void route() {

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.frontend.Bench;
 import dev.baton.frontend.StubWorker;
+import dev.baton.frontend.routing.Caller;
 import dev.baton.frontend.routing.Generation;
 import dev.baton.frontend.routing.GenerationRequest;
 import dev.baton.frontend.routing.Report;
@@ -43,7 +44,7 @@ class PlacementTest {
                 SAMPLING,
                 salt,
                 RemotePrefill.ALWAYS,
-                "r",
+                new Caller("r", null, 0),
                 1,
                 false,
                 false));

@@ -45,7 +45,16 @@ class OverloadTest {
                 .mapToObj(i -> StubWorker.ids("prompt " + i))
                 .toList();
         return bench.generate(new GenerationRequest(
-                bench.cluster().model(null), ids, 100, SAMPLING, null, null, "r", choices, false, false));
+                bench.cluster().model(null),
+                ids,
+                100,
+                SAMPLING,
+                null,
+                null,
+                new Caller("r", null, 0),
+                choices,
+                false,
+                false));
     }
 
     @Test
@@ -114,12 +123,12 @@ class OverloadTest {
         }
         assertThat(bench.count("baton.requests")).isEqualTo(1);
         assertThat(decode.received(GenerateRequest.class).stream()
-                        .map(GenerateRequest::group)
+                        .map(GenerateRequest::owner)
                         .distinct())
                 .hasSize(1);
         bench.serve(SHORT);
         assertThat(decode.received(GenerateRequest.class).stream()
-                        .map(GenerateRequest::group)
+                        .map(GenerateRequest::owner)
                         .distinct())
                 .hasSize(2);
     }

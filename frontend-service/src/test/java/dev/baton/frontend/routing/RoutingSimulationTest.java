@@ -174,7 +174,7 @@ class RoutingSimulationTest {
                         Bench.SAMPLING,
                         null,
                         null,
-                        "r",
+                        new Caller("r", null, 0),
                         choices,
                         false,
                         false);

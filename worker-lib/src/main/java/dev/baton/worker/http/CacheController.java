@@ -3,6 +3,7 @@ package dev.baton.worker.http;
 import dev.baton.protocol.CacheReport;
 import dev.baton.protocol.FetchEvent;
 import dev.baton.protocol.FetchRequest;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.PrefillRequest;
 import dev.baton.protocol.Ticket;
 import dev.baton.protocol.TokenChain;
@@ -54,7 +55,7 @@ public final class CacheController {
     @PostMapping(path = WorkerApi.FETCH, produces = MediaType.APPLICATION_NDJSON_VALUE)
     Flux<FetchEvent> fetch(
             @RequestHeader(WorkerApi.FRONTEND_HEADER) String frontend, @RequestBody FetchRequest request) {
-        return open(frontend, request.group(), outbox -> {
+        return open(frontend, request.owner(), outbox -> {
             var chain = new TokenChain(model.fingerprint(), request.cacheSalt(), request.tokens());
             return receiver.open(chain, tickets::issue, outbox);
         });
@@ -63,17 +64,17 @@ public final class CacheController {
     @PostMapping(path = WorkerApi.COPY, produces = MediaType.APPLICATION_NDJSON_VALUE)
     Flux<FetchEvent> copy(
             @RequestHeader(WorkerApi.FRONTEND_HEADER) String frontend, @RequestBody PrefillRequest request) {
-        return open(frontend, request.group(), outbox -> {
+        return open(frontend, request.owner(), outbox -> {
             PrefillController.check(model, request);
             var chain = new TokenChain(model.fingerprint(), request.cacheSalt(), request.tokens());
             return sender.start(request.ticket(), chain, destinations.apply(request.ticket()), outbox);
         });
     }
 
-    private Flux<FetchEvent> open(String frontend, long group, Function<Outbox<FetchEvent>, Runnable> start) {
+    private Flux<FetchEvent> open(String frontend, Owner owner, Function<Outbox<FetchEvent>, Runnable> start) {
         return leases.<FetchEvent>open(
                         frontend,
-                        group,
+                        owner,
                         Leases.Standing.NEW,
                         new FetchEvent.Heartbeat(),
                         FetchEvent.Failed::new,

@@ -40,7 +40,7 @@ public final class EmbedController {
             @RequestHeader(WorkerApi.FRONTEND_HEADER) String frontend, @RequestBody EmbedRequest request) {
         return leases.open(
                 frontend,
-                request.group(),
+                request.owner(),
                 Leases.Standing.NEW,
                 new EmbedEvent.Heartbeat(),
                 EmbedEvent.Failed::new,
@@ -60,7 +60,7 @@ public final class EmbedController {
         var tasks = new ArrayList<Task>();
         for (int[] input : inputs) {
             var chain = new TokenChain(model.fingerprint(), null, input);
-            tasks.add(new Task.Embed(tasks.size(), chain, request.group(), unfinished, outbox));
+            tasks.add(new Task.Embed(tasks.size(), chain, request.owner(), unfinished, outbox));
         }
         outbox.send(new EmbedEvent.Admitted());
         engine.submit(scheduler -> tasks.forEach(scheduler::submit));

@@ -47,7 +47,7 @@ public final class GenerateController {
             @RequestHeader(WorkerApi.FRONTEND_HEADER) String frontend, @RequestBody GenerateRequest request) {
         return leases.<DecodeEvent>open(
                         frontend,
-                        request.group(),
+                        request.owner(),
                         isResumed(request) ? Leases.Standing.RESUMED : Leases.Standing.NEW,
                         new DecodeEvent.Heartbeat(),
                         DecodeEvent.Failed::new,
@@ -92,7 +92,7 @@ public final class GenerateController {
                 request.source(),
                 request.expectedCachedTokens(),
                 isResumed(request),
-                request.group(),
+                request.owner(),
                 request.scoreFrom(),
                 () -> samplers.prepare(request),
                 outbox);

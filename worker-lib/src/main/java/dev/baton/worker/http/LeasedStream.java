@@ -1,5 +1,6 @@
 package dev.baton.worker.http;
 
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerError;
 import dev.baton.worker.schedule.Outbox;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,7 +14,7 @@ final class LeasedStream<E> implements Outbox<E> {
 
     private final FluxSink<E> sink;
     private final String frontend;
-    private final long group;
+    private final Owner owner;
     private final E heartbeat;
     private final Function<WorkerError, E> failure;
     private final AtomicInteger unread;
@@ -25,14 +26,14 @@ final class LeasedStream<E> implements Outbox<E> {
             FluxSink<E> sink,
             AtomicInteger unread,
             String frontend,
-            long group,
+            Owner owner,
             E heartbeat,
             Function<WorkerError, E> failure,
             long now) {
         this.sink = sink;
         this.unread = unread;
         this.frontend = frontend;
-        this.group = group;
+        this.owner = owner;
         this.heartbeat = heartbeat;
         this.failure = failure;
         this.lastHadRoom = now;
@@ -61,8 +62,8 @@ final class LeasedStream<E> implements Outbox<E> {
         return unread.get() < MAX_UNREAD_EVENTS;
     }
 
-    long group() {
-        return group;
+    Owner owner() {
+        return owner;
     }
 
     String frontend() {

@@ -5,11 +5,13 @@ import static dev.baton.protocol.WorkerError.Code.INTERNAL;
 import static dev.baton.protocol.WorkerError.Code.LEASE_EXPIRED;
 import static dev.baton.protocol.WorkerError.Code.OVERLOADED;
 
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerError;
 import dev.baton.protocol.WorkerStatus;
 import dev.baton.worker.schedule.Outbox;
 import dev.baton.worker.schedule.Refusal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +45,9 @@ public final class Leases {
     /** Resumed answers, and each request's first stream, may exceed the limit by this factor. */
     private static final int ALLOWANCE = 2;
 
+    /** Larger, so that there is a place for a tenant even when another has used up all of that. */
+    private static final int TENANTS_ALLOWANCE = 3;
+
     private final int maxRequests;
     private final Duration leaseTimeout;
     private final Duration readerTimeout;
@@ -75,7 +80,7 @@ public final class Leases {
      */
     <E> Flux<E> open(
             String frontend,
-            long group,
+            Owner owner,
             Standing standing,
             E heartbeat,
             Function<WorkerError, E> failure,
@@ -83,7 +88,7 @@ public final class Leases {
         var unread = new AtomicInteger();
         return Flux.create((FluxSink<E> sink) -> {
                     var stream =
-                            new LeasedStream<>(sink, unread, frontend, group, heartbeat, failure, clock.getAsLong());
+                            new LeasedStream<>(sink, unread, frontend, owner, heartbeat, failure, clock.getAsLong());
                     Disposable.Composite work = Disposables.composite(() -> open.remove(stream));
                     try {
                         register(stream, work, standing);
@@ -105,7 +110,7 @@ public final class Leases {
             WorkerError error = state == WorkerStatus.State.STUCK ? STUCK : SHUTTING_DOWN;
             throw new Refusal(error.code(), error.message());
         }
-        if (!hasPlaceFor(stream.group(), standing)) {
+        if (!hasPlaceFor(stream.owner(), standing)) {
             throw new Refusal(
                     OVERLOADED,
                     "The worker already has %d requests (baton.worker.max-requests)".formatted(maxRequests));
@@ -114,16 +119,27 @@ public final class Leases {
         open.put(stream, work);
     }
 
-    private boolean hasPlaceFor(long group, Standing standing) {
+    private boolean hasPlaceFor(Owner owner, Standing standing) {
         if (standing == Standing.MOVE || open.size() < maxRequests) {
             return true;
         }
-        if (open.size() >= ALLOWANCE * maxRequests) {
+        List<Owner> owners = open.keySet().stream().map(LeasedStream::owner).toList();
+        if (owners.size() < TENANTS_ALLOWANCE * maxRequests && isBelowItsPart(owner.tenant(), owners)) {
+            return true;
+        }
+        if (owners.size() >= ALLOWANCE * maxRequests) {
             return false;
         }
         // Two requests with many choices each must not fill the worker.
-        Set<Long> groups = open.keySet().stream().map(LeasedStream::group).collect(Collectors.toSet());
-        return standing == Standing.RESUMED || (groups.size() < maxRequests && !groups.contains(group));
+        Set<Owner> requests = Set.copyOf(owners);
+        return standing == Standing.RESUMED || (requests.size() < maxRequests && !requests.contains(owner));
+    }
+
+    /** Whether the tenant has fewer streams than it would if the limit were divided evenly. */
+    private boolean isBelowItsPart(long tenant, List<Owner> owners) {
+        Map<Long, Long> streams = owners.stream().collect(Collectors.groupingBy(Owner::tenant, Collectors.counting()));
+        int tenants = streams.size() + (streams.containsKey(tenant) ? 0 : 1);
+        return streams.getOrDefault(tenant, 0L) * tenants < maxRequests;
     }
 
     public void renew(String frontend) {

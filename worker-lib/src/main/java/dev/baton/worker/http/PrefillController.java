@@ -41,7 +41,7 @@ public final class PrefillController {
             @RequestHeader(WorkerApi.FRONTEND_HEADER) String frontend, @RequestBody PrefillRequest request) {
         return leases.open(
                 frontend,
-                request.group(),
+                request.owner(),
                 request.heldTicket() == null ? Leases.Standing.NEW : Leases.Standing.MOVE,
                 new PrefillEvent.Heartbeat(),
                 PrefillEvent.Failed::new,
@@ -53,7 +53,7 @@ public final class PrefillController {
         var task = new Task.Send(
                 request.ticket(),
                 new TokenChain(model.fingerprint(), request.cacheSalt(), request.tokens()),
-                request.group(),
+                request.owner(),
                 destinations.to(request.ticket(), engine::wake),
                 outbox);
         // From here on the frontend counts this worker's death against the request, however soon it comes.

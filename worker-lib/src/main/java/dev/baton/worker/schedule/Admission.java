@@ -1,5 +1,6 @@
 package dev.baton.worker.schedule;
 
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.PromptSource;
 import dev.baton.protocol.WorkerError;
 import dev.baton.protocol.WorkerError.Code;
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Who waits and who holds a KV reservation: admission, growth, preemption and deadlines. */
 final class Admission {
     private record Waiting(Task task, long since, long dueAt, int tokensToCompute) {
+        Owner owner() {
+            return task.owner();
+        }
+
         boolean resumed() {
             return task instanceof Task.Generate answer && answer.resumed();
         }
@@ -34,6 +39,7 @@ final class Admission {
 
     private final KvStore store;
     private final Goal ownGoal;
+    private final Turns turns;
     private final SchedulerLimits limits;
     private final Restorer.Shared restoring;
     private final WorkerMetrics metrics;
@@ -46,6 +52,7 @@ final class Admission {
     Admission(
             KvStore store,
             Goal ownGoal,
+            Turns turns,
             SchedulerLimits limits,
             Runnable wake,
             WorkerMetrics metrics,
@@ -53,6 +60,7 @@ final class Admission {
         this.restoring = new Restorer.Shared(limits.shortPromptTokens(), wake, clock);
         this.store = store;
         this.ownGoal = ownGoal;
+        this.turns = turns;
         this.limits = limits;
         this.metrics = metrics;
         this.clock = clock;
@@ -181,15 +189,14 @@ final class Admission {
     }
 
     /**
-     * The smallest share first, then resumed answers, then by arrival. Nobody behind one that does not fit passes it, so a
+     * The best claim first, then resumed answers, then by arrival. Nobody behind one that does not fit passes it, so a
      * large one is never starved. False if one waits.
      */
     private boolean admitAnswers() {
         while (true) {
             var shares = new FairShares(running, ownGoal);
             Optional<Waiting> next = waiting(Goal.GENERATE)
-                    .min(Comparator.comparingInt((Waiting other) -> shares.shareOf(other.task()))
-                            .thenComparing(other -> !other.resumed()));
+                    .min(Comparator.comparing(Waiting::owner, shares.order()).thenComparing(other -> !other.resumed()));
             if (next.isEmpty() || !admit(next.get())) {
                 return next.isEmpty();
             }
@@ -197,41 +204,46 @@ final class Admission {
     }
 
     /**
-     * A prompt to send is admitted only when it is about to run, so that it finds the blocks of a like prompt before it
+     * A prompt to send is admitted only when it is its tenant's next to run, so that it finds the blocks of a like prompt before it
      * in the cache. False if one waits for KV.
      */
     private boolean admitSends(boolean afterLongBatch) {
-        int shortRoom = afterLongBatch ? limits.shortPromptTokens() : -1;
+        var shortRoom = new HashMap<Long, Integer>();
         for (Waiting next : waiting(Goal.SEND)
-                .sorted(Comparator.comparingLong(Waiting::dueAt))
+                .sorted(Comparator.comparing(Waiting::owner, turns.order()).thenComparingLong(Waiting::dueAt))
                 .toList()) {
-            if (tokensDueBefore(next.dueAt()) < limits.chunkTokens()) {
+            long tenant = next.owner().tenant();
+            int room = shortRoom.getOrDefault(tenant, afterLongBatch ? limits.shortPromptTokens() : -1);
+            if (tokensDueBefore(next) < limits.chunkTokens()) {
                 if (!admit(next)) {
                     return false;
                 }
-            } else if (next.tokensToCompute() <= shortRoom && admit(next)) {
-                shortRoom -= next.tokensToCompute();
+            } else if (next.tokensToCompute() <= room && admit(next)) {
+                shortRoom.put(tenant, room - next.tokensToCompute());
             }
         }
         return true;
     }
 
     /**
-     * The request with the fewest tokens admitted goes first, and none has much more than one chunk admitted. So requests
+     * Of a tenant's requests, the one with the fewest tokens admitted goes first, and none has much more than one chunk admitted. So requests
      * take turns, however many inputs each has.
      */
     private void admitInputs() {
         var admitted = new HashMap<Long, Integer>();
         running(EmbeddingSequence.class)
-                .forEach(input -> admitted.merge(input.task().group(), input.unread(), Integer::sum));
-        ToIntFunction<Waiting> share = next -> admitted.getOrDefault(next.task().group(), 0);
+                .forEach(input -> admitted.merge(input.owner().request(), input.unread(), Integer::sum));
+        ToIntFunction<Waiting> share =
+                next -> admitted.getOrDefault(next.owner().request(), 0);
         while (true) {
-            Waiting next =
-                    waiting(Goal.EMBED).min(Comparator.comparingInt(share)).orElse(null);
-            if (next == null || share.applyAsInt(next) >= limits.chunkTokens() || !admit(next)) {
+            Waiting next = waiting(Goal.EMBED)
+                    .filter(input -> share.applyAsInt(input) < limits.chunkTokens())
+                    .min(Comparator.comparing(Waiting::owner, turns.order()).thenComparingInt(share))
+                    .orElse(null);
+            if (next == null || !admit(next)) {
                 return;
             }
-            admitted.merge(next.task().group(), next.tokensToCompute(), Integer::sum);
+            admitted.merge(next.owner().request(), next.tokensToCompute(), Integer::sum);
         }
     }
 
@@ -239,10 +251,13 @@ final class Admission {
         return waiting.stream().filter(next -> next.task().goal() == goal);
     }
 
-    private int tokensDueBefore(long dueAt) {
+    private int tokensDueBefore(Waiting next) {
         int tokens = 0;
         for (Sequence sequence : running) {
-            if (sequence instanceof SendingSequence prompt && prompt.dueAt <= dueAt && !prompt.awaitsCredit()) {
+            if (sequence instanceof SendingSequence prompt
+                    && prompt.owner().tenant() == next.owner().tenant()
+                    && prompt.dueAt <= next.dueAt()
+                    && !prompt.awaitsCredit()) {
                 tokens += prompt.kv.missing();
             }
         }

@@ -1,5 +1,6 @@
 package dev.baton.worker.schedule;
 
+import dev.baton.protocol.Owner;
 import dev.baton.worker.kv.KvLedger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,29 +11,45 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who goes first and who is preempted, so that no request shuts out the others. A request's share is the number of
- * sequences that its group holds. It changes nothing.
+ * Who is admitted first and who is preempted, so that nobody shuts out the others. The share of a tenant, or of one of its
+ * requests, is the number of sequences that it holds. It changes nothing.
  */
 final class FairShares {
     private final List<Sequence> newestFirst;
     private final Goal ownGoal;
-    private final Map<Long, Integer> held = new HashMap<>();
+    private final Map<Long, Integer> ofTenants = new HashMap<>();
+    private final Map<Long, Integer> ofRequests = new HashMap<>();
 
     /** @param running in order of admission */
     FairShares(List<Sequence> running, Goal ownGoal) {
         this.ownGoal = ownGoal;
         newestFirst = new ArrayList<>(running);
         Collections.reverse(newestFirst);
-        running.forEach(sequence -> held.merge(sequence.task().group(), 1, Integer::sum));
+        for (Sequence sequence : running) {
+            ofTenants.merge(sequence.owner().tenant(), 1, Integer::sum);
+            ofRequests.merge(sequence.owner().request(), 1, Integer::sum);
+        }
     }
 
-    int shareOf(Task task) {
-        return held.getOrDefault(task.group(), 0);
+    /** The best claim to a sequence comes first: the higher priority, the smaller tenant, the smaller request. */
+    Comparator<Owner> order() {
+        return Comparator.comparingInt(Owner::priority)
+                .reversed()
+                .thenComparingInt(this::tenantShare)
+                .thenComparingInt(this::requestShare);
+    }
+
+    private int tenantShare(Owner owner) {
+        return ofTenants.getOrDefault(owner.tenant(), 0);
+    }
+
+    private int requestShare(Owner owner) {
+        return ofRequests.getOrDefault(owner.request(), 0);
     }
 
     /**
-     * Who yields when the KV is outgrown: a stalled stream, then the other role's work, then the newest of the largest
-     * share. So the oldest sequence that is being read always finishes.
+     * Who yields when the KV is outgrown: a stalled stream, then the other role's work, then the newest of the weakest
+     * claim. So the oldest sequence that is being read always finishes.
      */
     Sequence victim() {
         return Collections.max(newestFirst, victimOrder());
@@ -40,7 +57,8 @@ final class FairShares {
 
     /**
      * Whom a waiting task preempts to get a sequence and that many tokens: other requests' stalled streams, then the
-     * other role's work if the task is of this one, then answers of shares that stay at least as large as its own.
+     * other role's work if the task is of this one, then answers of a lower priority, or of shares that stay at least as
+     * large as its own.
      * Empty when all of those would not be enough.
      */
     static List<Sequence> victimsFor(Task task, int tokens, List<Sequence> running, Goal ownGoal, KvLedger ledger) {
@@ -68,8 +86,19 @@ final class FairShares {
 
     private boolean yieldsTo(Sequence sequence, Task task) {
         return sequence instanceof GeneratingSequence
-                && sequence.task().group() != task.group()
-                && (sequence.isStalled() || shareOf(sequence.task()) > shareOf(task) + 1);
+                && sequence.owner().request() != task.owner().request()
+                && (sequence.isStalled() || holdsTooMuch(sequence.owner(), task.owner()));
+    }
+
+    /** Even a tenant of a lower priority keeps its last sequence. */
+    private boolean holdsTooMuch(Owner holder, Owner claimant) {
+        if (holder.tenant() == claimant.tenant()) {
+            return requestShare(holder) > requestShare(claimant) + 1;
+        }
+        if (holder.priority() == claimant.priority()) {
+            return tenantShare(holder) > tenantShare(claimant) + 1;
+        }
+        return holder.priority() < claimant.priority() && tenantShare(holder) > 1;
     }
 
     private boolean isLent(Sequence sequence) {
@@ -80,6 +109,6 @@ final class FairShares {
     private Comparator<Sequence> victimOrder() {
         return Comparator.comparing(Sequence::isStalled)
                 .thenComparing(this::isLent)
-                .thenComparingInt(sequence -> shareOf(sequence.task()));
+                .thenComparing(Sequence::owner, order());
     }
 }

@@ -49,6 +49,7 @@ public final class Scheduler {
     private final Cores cores;
     private final Supplier<Map<String, Double>> linkSpeeds;
     private final LongSupplier clock;
+    private final Turns turns;
     private final Admission admission;
     private final BlockTraffic traffic;
     private final BatchCosts costs;
@@ -77,7 +78,8 @@ public final class Scheduler {
         this.cores = cores;
         this.linkSpeeds = linkSpeeds;
         this.clock = clock;
-        this.admission = new Admission(store, ownGoal, limits, () -> wake.run(), metrics, clock);
+        this.turns = new Turns(clock);
+        this.admission = new Admission(store, ownGoal, turns, limits, () -> wake.run(), metrics, clock);
         this.traffic = new BlockTraffic(admission, limits.creditTimeout(), metrics, clock);
         this.costs = new BatchCosts(weightBytes);
         this.planner = new BatchPlanner(policy, limits, costs, store.context().readsInChunks());
@@ -155,7 +157,7 @@ public final class Scheduler {
             return demand == Demand.NONE ? Outcome.IDLE : Outcome.WAITING_FOR_CORES;
         }
         try {
-            BatchPlan plan = planner.plan(streams, prompts, threads, afterLongBatch);
+            BatchPlan plan = planner.plan(streams, turns.due(prompts), threads, afterLongBatch);
             flushTokensBefore((long) costs.nanos(plan.shape(), threads));
             record(plan, execute(plan));
         } finally {
@@ -214,6 +216,7 @@ public final class Scheduler {
         plan.chunks().forEach(chunk -> chunk.sequence().onComputed(chunk.tokens()));
         admission.releaseFinished();
         if (!plan.chunks().isEmpty()) {
+            turns.record(plan.chunks(), nanos);
             afterLongBatch = plan.shape().promptTokens() > plan.budget() / 2;
             traffic.sendOut(blockAllowance(plan.streams()));
         }

@@ -1,6 +1,7 @@
 package dev.baton.worker.schedule;
 
 import dev.baton.protocol.CachedTokens;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerError;
 import dev.baton.worker.kv.KvSequence;
 import dev.baton.worker.metrics.WorkerMetrics;
@@ -44,6 +45,10 @@ abstract sealed class Sequence permits EmbeddingSequence, GeneratingSequence, Se
 
     /** A batch has computed this many more prompt tokens. */
     abstract void onComputed(int tokens);
+
+    final Owner owner() {
+        return task().owner();
+    }
 
     /** Its sequence id in the context. */
     final int id() {

@@ -2,6 +2,7 @@ package dev.baton.worker.schedule;
 
 import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.EmbedEvent;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.PrefillEvent;
 import dev.baton.protocol.PromptSource;
 import dev.baton.protocol.Ticket;
@@ -18,8 +19,7 @@ public sealed interface Task {
 
     TokenChain chain();
 
-    /** Equal for the tasks of one client's request. */
-    long group();
+    Owner owner();
 
     Outbox<?> outbox();
 
@@ -45,7 +45,7 @@ public sealed interface Task {
             PromptSource source,
             int expectedCachedTokens,
             boolean resumed,
-            long group,
+            Owner owner,
             @Nullable Integer scoreFrom,
             Supplier<CompletableFuture<TokenSource>> sampler,
             Outbox<DecodeEvent> outbox)
@@ -63,7 +63,7 @@ public sealed interface Task {
     }
 
     /** One prompt whose blocks the ticket's issuer waits for. */
-    record Send(Ticket ticket, TokenChain chain, long group, Destination destination, Outbox<PrefillEvent> outbox)
+    record Send(Ticket ticket, TokenChain chain, Owner owner, Destination destination, Outbox<PrefillEvent> outbox)
             implements Task {
         @Override
         public Goal goal() {
@@ -76,7 +76,7 @@ public sealed interface Task {
      *
      * @param unfinished how many of that stream's inputs have no vector yet. They all share it, and the outbox
      */
-    record Embed(int index, TokenChain chain, long group, AtomicInteger unfinished, Outbox<EmbedEvent> outbox)
+    record Embed(int index, TokenChain chain, Owner owner, AtomicInteger unfinished, Outbox<EmbedEvent> outbox)
             implements Task {
         @Override
         public Goal goal() {

@@ -6,6 +6,7 @@ import dev.baton.engine.context.Context.Cuts;
 import dev.baton.protocol.CachedTokens;
 import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.Hold;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.PrefillEvent;
 import dev.baton.protocol.PromptSource;
 import dev.baton.protocol.Ticket;
@@ -53,6 +54,9 @@ public final class Bench {
     final FakeCores cores = new FakeCores();
     /** Stands in for the sampler of the next answer that is submitted. */
     CompletableFuture<TokenSource> nextSampler;
+
+    private long tenant;
+    private int priority;
 
     int openSamplers;
     int heldSlots;
@@ -158,16 +162,23 @@ public final class Bench {
                 FakeContext.FINGERPRINT, null, tokens.stream().mapToInt(i -> i).toArray());
     }
 
+    /** What is submitted from now on is this tenant's. */
+    Bench as(long tenant, int priority) {
+        this.tenant = tenant;
+        this.priority = priority;
+        return this;
+    }
+
     public Call submit(List<Integer> tokens, int count, boolean local, boolean resumed) {
         return submit(tokens, count, local, resumed, nextTicket);
     }
 
-    Call submit(List<Integer> tokens, int count, boolean local, boolean resumed, long group) {
-        return submit(tokens, count, local ? PromptSource.LOCAL : PromptSource.REMOTE, resumed, group);
+    Call submit(List<Integer> tokens, int count, boolean local, boolean resumed, long request) {
+        return submit(tokens, count, local ? PromptSource.LOCAL : PromptSource.REMOTE, resumed, request);
     }
 
-    Call submit(List<Integer> tokens, int count, PromptSource source, boolean resumed, long group) {
-        return submit(tokens, count, source, resumed, group, null);
+    Call submit(List<Integer> tokens, int count, PromptSource source, boolean resumed, long request) {
+        return submit(tokens, count, source, resumed, request, null);
     }
 
     Call score(List<Integer> tokens, int from, int count) {
@@ -175,7 +186,7 @@ public final class Bench {
     }
 
     private Call submit(
-            List<Integer> tokens, int count, PromptSource source, boolean resumed, long group, Integer scoreFrom) {
+            List<Integer> tokens, int count, PromptSource source, boolean resumed, long request, Integer scoreFrom) {
         CompletableFuture<TokenSource> given = nextSampler;
         nextSampler = null;
         var outbox = new RecordingOutbox<DecodeEvent>();
@@ -186,7 +197,7 @@ public final class Bench {
                 source,
                 0,
                 resumed,
-                group,
+                new Owner(tenant, priority, request),
                 scoreFrom,
                 () -> given != null ? given : CompletableFuture.completedFuture(new FakeSource()),
                 outbox);
@@ -229,7 +240,11 @@ public final class Bench {
     private Sending sending(List<Integer> tokens, int from, Peer peer) {
         var outbox = new RecordingOutbox<PrefillEvent>();
         var task = new Task.Send(
-                new Ticket(nextTicket++, 1, from, "there", "one"), chain(tokens), nextTicket, peer, outbox);
+                new Ticket(nextTicket++, 1, from, "there", "one"),
+                chain(tokens),
+                new Owner(tenant, priority, nextTicket),
+                peer,
+                outbox);
         var sending = new Sending(task, List.copyOf(tokens), outbox, new ArrayList<>());
         sendings.put(task.ticket().id(), sending);
         return sending;

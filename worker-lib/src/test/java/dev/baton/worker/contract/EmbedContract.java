@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.context.Context.Cuts;
 import dev.baton.protocol.EmbedEvent;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerError;
 import dev.baton.worker.fake.FakeContext;
 import dev.baton.worker.fake.RecordingOutbox;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The inputs of an embedding model, under any policy. */
 public abstract class EmbedContract {
     private final BatchPolicy policy;
-    private long nextGroup;
+    private long nextRequest;
 
     protected EmbedContract(BatchPolicy policy) {
         this.policy = policy;
@@ -46,14 +47,32 @@ public abstract class EmbedContract {
     }
 
     private Call embed(Bench bench, List<List<Integer>> inputs) {
+        return embed(bench, 0, inputs);
+    }
+
+    private Call embed(Bench bench, long tenant, List<List<Integer>> inputs) {
         var outbox = new RecordingOutbox<EmbedEvent>();
         var unfinished = new AtomicInteger(inputs.size());
-        long group = nextGroup++;
+        var owner = new Owner(tenant, 0, nextRequest++);
         List<Task.Embed> tasks = IntStream.range(0, inputs.size())
-                .mapToObj(i -> new Task.Embed(i, Bench.chain(inputs.get(i)), group, unfinished, outbox))
+                .mapToObj(i -> new Task.Embed(i, Bench.chain(inputs.get(i)), owner, unfinished, outbox))
                 .toList();
         tasks.forEach(bench.scheduler::submit);
         return new Call(tasks.get(0), inputs, outbox);
+    }
+
+    @Test
+    void aTenantsInputPassesAnothersManyRequests() {
+        Bench bench = bench(false);
+        bench.context.onDecode = batch -> bench.now += Duration.ofSeconds(1).toNanos();
+        for (int i = 0; i < 40; i++) {
+            embed(bench, 1, List.of(Bench.tokens(100 * i, 30)));
+        }
+        bench.step();
+        Call other = embed(bench, 2, List.of(Bench.tokens(9000, 30)));
+        bench.step();
+
+        other.assertAnswered();
     }
 
     @ParameterizedTest

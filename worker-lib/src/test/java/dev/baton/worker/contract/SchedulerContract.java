@@ -26,6 +26,13 @@ public abstract class SchedulerContract {
     }
 
     @Nested
+    class Tenants extends TenantContract {
+        Tenants() {
+            super(policy);
+        }
+    }
+
+    @Nested
     class Caching extends CacheContract {
         Caching() {
             super(policy);

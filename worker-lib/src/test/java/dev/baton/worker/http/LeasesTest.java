@@ -5,6 +5,7 @@ import static dev.baton.worker.http.Leases.Standing.NEW;
 import static dev.baton.worker.http.Leases.Standing.RESUMED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerStatus;
 import dev.baton.worker.schedule.Outbox;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import reactor.core.publisher.BaseSubscriber;
 class LeasesTest {
     private long now;
     private boolean stuck;
-    private long groups;
+    private long requests;
     private final Leases leases = new Leases(2, Duration.ofSeconds(15), Duration.ofSeconds(60), () -> stuck, () -> now);
 
     private final class Reader extends BaseSubscriber<String> {
@@ -26,9 +27,13 @@ class LeasesTest {
         Outbox<String> outbox;
         boolean freed;
 
-        Reader(String frontend, long group, Leases.Standing standing, long demand) {
+        Reader(String frontend, long request, Leases.Standing standing, long demand) {
+            this(frontend, new Owner(0, 0, request), standing, demand);
+        }
+
+        Reader(String frontend, Owner owner, Leases.Standing standing, long demand) {
             this.demand = demand;
-            leases.open(frontend, group, standing, "beat", error -> error.code().name(), started -> {
+            leases.open(frontend, owner, standing, "beat", error -> error.code().name(), started -> {
                         outbox = started;
                         return () -> freed = true;
                     })
@@ -36,7 +41,7 @@ class LeasesTest {
         }
 
         Reader(String frontend) {
-            this(frontend, groups++, NEW, Long.MAX_VALUE);
+            this(frontend, requests++, NEW, Long.MAX_VALUE);
         }
 
         @Override
@@ -121,7 +126,7 @@ class LeasesTest {
 
     @Test
     void oneRequestsChoicesDoNotFillTheWorkerForAnother() {
-        List.of(7, 7).forEach(group -> new Reader("a", group, NEW, 9));
+        List.of(7, 7).forEach(request -> new Reader("a", request, NEW, 9));
 
         assertThat(new Reader("a", 7, NEW, 9).events).containsExactly("OVERLOADED");
         assertThat(new Reader("a", 8, NEW, 9).outbox).isNotNull();
@@ -129,8 +134,18 @@ class LeasesTest {
     }
 
     @Test
+    void aTenantHasItsPartOfTheLimitThoughAnotherHasUsedEveryAllowance() {
+        List.of(1, 2, 3, 4).forEach(request -> new Reader("a", request, RESUMED, 9));
+
+        assertThat(new Reader("a", new Owner(1, 0, 5), NEW, 9).outbox).isNotNull();
+        assertThat(new Reader("a", new Owner(1, 0, 6), NEW, 9).events).containsExactly("OVERLOADED");
+        assertThat(new Reader("a", new Owner(2, 0, 7), NEW, 9).outbox).isNotNull();
+        assertThat(new Reader("a", new Owner(3, 0, 8), NEW, 9).events).containsExactly("OVERLOADED");
+    }
+
+    @Test
     void aFullAndDrainingWorkerStillServesAMove() {
-        List.of(1, 2, 3, 4).forEach(group -> new Reader("a", group, RESUMED, 9));
+        List.of(1, 2, 3, 4).forEach(request -> new Reader("a", request, RESUMED, 9));
         leases.beginDrain();
 
         assertThat(new Reader("a", 1, MOVE, 9).outbox).isNotNull();

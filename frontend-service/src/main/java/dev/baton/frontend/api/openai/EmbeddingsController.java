@@ -1,11 +1,12 @@
 package dev.baton.frontend.api.openai;
 
-import dev.baton.frontend.access.RequestIds;
+import dev.baton.frontend.access.Tenant;
 import dev.baton.frontend.api.Drain;
 import dev.baton.frontend.api.Intake;
 import dev.baton.frontend.prompt.Planner;
 import dev.baton.frontend.request.EmbeddingsRequest;
 import dev.baton.frontend.request.Field;
+import dev.baton.frontend.routing.Caller;
 import dev.baton.frontend.routing.Router;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -31,7 +32,8 @@ final class EmbeddingsController {
 
     @PostMapping("/v1/embeddings")
     Mono<Void> embed(ServerWebExchange exchange) {
-        return intake.handle(exchange, body -> plan(body, RequestIds.of(exchange)), (reply, share) -> {
+        return intake.handle(exchange, body -> plan(body, Tenant.caller(exchange)), (reply, share) -> {
+            reply.chargeTo(exchange);
             share.set(reply.heapBytes());
             return drain.bound(router.embed(reply.request()))
                     .doOnNext(reply::add)
@@ -39,11 +41,11 @@ final class EmbeddingsController {
         });
     }
 
-    private Mono<EmbeddingsReply> plan(Field body, String requestId) {
+    private Mono<EmbeddingsReply> plan(Field body, Caller caller) {
         EmbeddingsRequest request = EmbeddingsRequest.read(body);
         Integer dimensions = request.dimensions();
         boolean base64 = request.base64();
-        return planner.plan(request, requestId).map(inputs -> new EmbeddingsReply(inputs, dimensions, base64));
+        return planner.plan(request, caller).map(inputs -> new EmbeddingsReply(inputs, dimensions, base64));
     }
 
     private static Mono<Void> send(EmbeddingsReply reply, ServerHttpResponse response) {

@@ -1,7 +1,10 @@
 package dev.baton.frontend.api.openai;
 
+import dev.baton.frontend.output.Usage;
 import dev.baton.frontend.routing.Embedding;
 import dev.baton.frontend.routing.EmbeddingRequest;
+import dev.baton.frontend.routing.Report;
+import dev.baton.frontend.usage.Work;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,11 +17,13 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Gathers a request's vectors, each at length 1, and writes them in the order of the inputs. */
-final class EmbeddingsReply {
+final class EmbeddingsReply implements Work {
     private final EmbeddingRequest request;
     private final int dimensions;
     private final boolean base64;
     private final float[][] vectors;
+
+    private volatile boolean admitted;
 
     /** {@code dimensions} is null for all that the model has. */
     EmbeddingsReply(EmbeddingRequest request, @Nullable Integer dimensions, boolean base64) {
@@ -32,6 +37,26 @@ final class EmbeddingsReply {
 
     EmbeddingRequest request() {
         return request;
+    }
+
+    @Override
+    public String model() {
+        return request.model().name();
+    }
+
+    @Override
+    public boolean admitted() {
+        return admitted;
+    }
+
+    @Override
+    public Usage usage() {
+        return new Usage(request.tokens(), 0, 0, 0);
+    }
+
+    @Override
+    public @Nullable Report report() {
+        return null;
     }
 
     long heapBytes() {
@@ -49,6 +74,7 @@ final class EmbeddingsReply {
             vector[i] = (float) (vector[i] * scale);
         }
         vectors[embedding.input()] = vector;
+        admitted = true;
     }
 
     /** The body, one vector at a time as the client reads, since its text is several times as large as the numbers. */

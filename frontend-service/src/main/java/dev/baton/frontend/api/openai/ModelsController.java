@@ -5,6 +5,9 @@ import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.error.ApiException;
 import dev.baton.frontend.error.JsonResponse;
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -28,8 +31,7 @@ final class ModelsController {
     @GetMapping("/v1/models")
     Mono<Void> list(ServerHttpResponse response) {
         ObjectNode list = JsonNodeFactory.instance.objectNode().put("object", "list");
-        list.putArray("data")
-                .addAll(cluster.models().stream().map(this::describe).toList());
+        list.putArray("data").addAll(entries().values());
         return JsonResponse.send(response, list);
     }
 
@@ -40,18 +42,32 @@ final class ModelsController {
         if (name.isEmpty()) {
             return list(response);
         }
-        ServedModel model = cluster.models().stream()
-                .filter(served -> served.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new ApiException(
-                        404, "model_not_found", "model", "The model " + ApiException.quote(name) + " is not served."));
-        return JsonResponse.send(response, describe(model));
+        ObjectNode entry = entries().get(name);
+        if (entry == null) {
+            throw new ApiException(
+                    404, "model_not_found", "model", "The model " + ApiException.quote(name) + " is not served.");
+        }
+        return JsonResponse.send(response, entry);
     }
 
-    private ObjectNode describe(ServedModel model) {
+    /** The models, and then their aliases, for the clients that take only a listed name. */
+    private Map<String, ObjectNode> entries() {
+        List<ServedModel> models = cluster.models();
+        var entries = new LinkedHashMap<String, ObjectNode>();
+        models.forEach(model -> entries.put(model.name(), describe(model.name(), model)));
+        cluster.aliases().forEach((alias, name) -> {
+            entries.remove(alias);
+            models.stream()
+                    .filter(model -> model.name().equals(name))
+                    .forEach(model -> entries.put(alias, describe(alias, model).put("root", name)));
+        });
+        return entries;
+    }
+
+    private ObjectNode describe(String id, ServedModel model) {
         return JsonNodeFactory.instance
                 .objectNode()
-                .put("id", model.name())
+                .put("id", id)
                 .put("object", "model")
                 .put("created", started)
                 .put("owned_by", "baton")

@@ -78,7 +78,7 @@ final class GenerateLeg implements Attempt {
                 prompt.cacheSalt(),
                 promptLeg.source(),
                 promptLeg.expectedCachedTokens(),
-                assignment.context().group(),
+                assignment.context().owner(),
                 assignment.demand().scoreFrom());
         stream = calls.generate(
                 worker, request, new WorkerStream.Reader<>(this::onEvent, this::onFault, this::wantsMore));

@@ -45,13 +45,13 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
         HashedPrompt prompt = assignment.demand().prompt();
         Fingerprint fingerprint = assignment.generator().worker().status().fingerprint();
         var request = new PrefillRequest(
-                prompt.tokens(), prompt.cacheSalt(), ticket, fingerprint, heldTicket, context.group());
+                prompt.tokens(), prompt.cacheSalt(), ticket, fingerprint, heldTicket, context.owner());
         return open(sender, WorkerApi.PREFILL, request, PrefillEvent.class, reader);
     }
 
     /** Asks {@code target} for a ticket for the blocks that its cache lacks. */
     WorkerStream<FetchEvent> fetch(Worker target, HashedPrompt prefix, WorkerStream.Reader<FetchEvent> reader) {
-        var request = new FetchRequest(prefix.tokens(), prefix.cacheSalt(), context.group());
+        var request = new FetchRequest(prefix.tokens(), prefix.cacheSalt(), context.owner());
         return open(target, WorkerApi.FETCH, request, FetchEvent.class, reader);
     }
 
@@ -59,12 +59,12 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
     WorkerStream<FetchEvent> copy(
             Worker holder, Worker target, HashedPrompt prefix, Ticket ticket, WorkerStream.Reader<FetchEvent> reader) {
         var request = new PrefillRequest(
-                prefix.tokens(), prefix.cacheSalt(), ticket, target.status().fingerprint(), null, context.group());
+                prefix.tokens(), prefix.cacheSalt(), ticket, target.status().fingerprint(), null, context.owner());
         return open(holder, WorkerApi.COPY, request, FetchEvent.class, reader);
     }
 
     WorkerStream<EmbedEvent> embed(Worker worker, List<int[]> inputs, WorkerStream.Reader<EmbedEvent> reader) {
-        var request = new EmbedRequest(inputs, context.group());
+        var request = new EmbedRequest(inputs, context.owner());
         return open(worker, WorkerApi.EMBED, request, EmbedEvent.class, reader);
     }
 

@@ -1,13 +1,13 @@
 package dev.baton.frontend.engines.outside;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.baton.frontend.cluster.ClusterException;
 import dev.baton.frontend.cluster.ModelSettings;
 import dev.baton.frontend.cluster.Pool;
 import dev.baton.frontend.cluster.ServedModel;
 import dev.baton.frontend.engines.files.ModelFiles;
 import dev.baton.frontend.engines.files.ModelFilesException;
 import dev.baton.protocol.Role;
+import dev.baton.settings.reload.Reloadable;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,36 +16,82 @@ import java.util.stream.Stream;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.stereotype.Component;
 
-/** Reads the files of each model in {@code baton.models} at start-up, and lists its workers for the cluster. */
+/** Reads the files of each model that another engine serves, and lists its workers for the cluster. */
 @Component
-final class OutsideModels implements Pool.Source {
-    private final Map<String, OutsideModel> models = new TreeMap<>();
+final class OutsideModels implements Pool.Source, Reloadable {
+    private final List<Adapter> adapters;
     private final EngineClient client;
 
+    private volatile Map<String, Entry> current = Map.of();
+    /** For a request that chose its model just before a reload. */
+    private volatile Map<String, Entry> previous = Map.of();
+
+    private int revisions;
+
+    /** @param lists the settings with the latest lists of workers */
+    private record Entry(OutsideModel model, int revision, ModelSettings.Model lists) {}
+
     OutsideModels(ModelSettings settings, List<Adapter> adapters, EngineClient client) {
+        this.adapters = adapters;
         this.client = client;
-        settings.models()
-                .forEach((name, model) -> models.put(
-                        name, new OutsideModel(name, model, adapter(name, model, adapters), files(name, model))));
+        prepare(settings).run();
     }
 
-    OutsideModel of(ServedModel model) {
-        return requireNonNull(models.get(model.name()));
+    OutsideModel of(ServedModel served) {
+        return Stream.of(current, previous)
+                .flatMap(entries -> entries.values().stream())
+                .map(Entry::model)
+                .filter(model -> model.weights().equals(served.weights()))
+                .findFirst()
+                .orElseThrow(() -> ClusterException.unavailable("The model '" + served.name() + "' has been changed"));
     }
 
     @Override
     public List<Pool> pools() {
-        return models.values().stream()
-                .flatMap(model -> Stream.of(Role.values()).map(role -> pool(model, role)))
+        return current.values().stream()
+                .flatMap(entry -> Stream.of(Role.values()).map(role -> pool(entry, role)))
                 .toList();
     }
 
-    private Pool pool(OutsideModel model, Role role) {
-        ModelSettings.Model settings = model.settings();
+    @Override
+    public List<String> follows() {
+        return List.of("baton.models");
+    }
+
+    @Override
+    public Runnable prepare(Edit edit) {
+        return prepare(edit.bind(ModelSettings.class));
+    }
+
+    private Runnable prepare(ModelSettings settings) {
+        var next = new TreeMap<String, Entry>();
+        settings.outside().forEach((name, model) -> next.put(name, entry(name, model)));
+        return () -> {
+            previous = current;
+            current = next;
+        };
+    }
+
+    private Entry entry(String name, ModelSettings.Model settings) {
+        Entry old = current.get(name);
+        if (old != null && old.lists().terms().equals(settings.terms())) {
+            return new Entry(old.model(), old.revision(), settings);
+        }
+        Adapter adapter = adapter(name, settings, adapters);
+        ModelFiles files = old != null && old.lists().files().equals(settings.files())
+                ? old.model().files()
+                : files(name, settings);
+        return new Entry(new OutsideModel(name, settings, adapter, files), revisions++, settings);
+    }
+
+    private Pool pool(Entry entry, Role role) {
+        OutsideModel model = entry.model();
+        ModelSettings.Model settings = entry.lists();
         return new Pool(
                 model.adapter().name(),
                 model.name(),
                 role,
+                entry.revision(),
                 settings.urls(role),
                 settings.names(role),
                 url -> new EngineProbe(model, role, new WorkerServer(url, settings.apiKey(), model.adapter(), client)));

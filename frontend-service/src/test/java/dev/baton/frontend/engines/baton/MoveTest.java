@@ -121,7 +121,7 @@ class MoveTest {
         assertThat(moved.maxTokens()).isEqualTo(1000);
         assertThat(moved.source()).isEqualTo(PromptSource.HELD);
         assertThat(blocks.tokens()).isEqualTo(moved.tokens());
-        assertThat(blocks.group()).isEqualTo(moved.group());
+        assertThat(blocks.owner()).isEqualTo(moved.owner());
         assertThat(blocks.heldTicket())
                 .isPositive()
                 .isEqualTo(old.received(Hold.class).get(0).ticket());
