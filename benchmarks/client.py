@@ -39,13 +39,15 @@ def token_ids(seed: str, count: int) -> list[int]:
     return [generator.randrange(1000, 30000) for _ in range(count)]
 
 
-def post(port: int, path: str, body: dict[str, Any]) -> http.client.HTTPResponse:
+def post(
+    port: int, path: str, body: dict[str, Any], key: str = "unused"
+) -> http.client.HTTPResponse:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_SECONDS)
     connection.request(
         "POST",
         path,
         json.dumps(body),
-        {"Content-Type": "application/json", "Connection": "close"},
+        {"Content-Type": "application/json", "Connection": "close", "x-api-key": key},
     )
     response = connection.getresponse()
     if response.status not in (200, 202):
@@ -55,7 +57,9 @@ def post(port: int, path: str, body: dict[str, Any]) -> http.client.HTTPResponse
     return response
 
 
-def stream(port: int, prompt: dict[str, Any], tokens: int) -> Timing:
+def stream(
+    port: int, prompt: dict[str, Any], tokens: int, key: str = "unused"
+) -> Timing:
     """Asks for exactly that many greedy tokens. `prompt` has the `prompt` or the `messages` field."""
     path = "/v1/chat/completions" if "messages" in prompt else "/v1/completions"
     body = prompt | {
@@ -72,7 +76,7 @@ def stream(port: int, prompt: dict[str, Any], tokens: int) -> Timing:
     usage: dict[str, Any] = {}
     origins: dict[str, int] = {}
     sent = time.monotonic()
-    with post(port, path, body) as response:
+    with post(port, path, body, key) as response:
         for line in response:
             now = time.monotonic()
             if not line.startswith(b"data: {"):

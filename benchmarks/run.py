@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import disk_tier
+import flood
 import footprint
 import frontend_alone
 import goodput
@@ -28,6 +29,7 @@ SCENARIOS = {
     "interference": Scenario(interference.run),
     "batch-sizes": Scenario(interference.batch_sizes),
     "goodput": Scenario(goodput.run),
+    "flood": Scenario(flood.run),
     "parity": Scenario(parity.run),
     "compilers": Scenario(parity.compilers),
     "sampling": Scenario(sampling.run, sampling.build, needs_model=False),

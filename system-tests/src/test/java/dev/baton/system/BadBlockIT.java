@@ -1,7 +1,5 @@
 package dev.baton.system;
 
-import dev.baton.protocol.Owner;
-
 import static dev.baton.system.stack.Requests.tokens;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.baton.protocol.CachedTokens;
 import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.GenerateRequest;
+import dev.baton.protocol.Owner;
 import dev.baton.protocol.PromptSource;
 import dev.baton.protocol.Sampling;
 import dev.baton.protocol.SwitchSource;
@@ -148,7 +147,8 @@ class BadBlockIT {
         Call(int[] prompt) {
             events = client.stream(
                     WorkerApi.GENERATE,
-                    new GenerateRequest(prompt, prompt.length, 8, GREEDY, null, PromptSource.REMOTE, 0, new Owner(0, 0, 0), null));
+                    new GenerateRequest(
+                            prompt, prompt.length, 8, GREEDY, null, PromptSource.REMOTE, 0, new Owner(0, 0, 0), null));
             assertThat(((DecodeEvent.Admitted) next()).cachedTokens()).isZero();
             ticket = ((DecodeEvent.AwaitingBlocks) next()).ticket();
             channel = BlockChannel.connect(transfer, ticket.transferAddress(), ChannelOptions.defaults())

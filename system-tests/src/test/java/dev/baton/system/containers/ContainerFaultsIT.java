@@ -134,7 +134,8 @@ class ContainerFaultsIT {
                 worker -> worker.withEnv("BATON_MODEL", "/models/other.gguf")
                         .withCopyFileToContainer(MountableFile.forHostPath(model, 0644), "/models/other.gguf"));
 
-        // It may have the address of a worker that has just left DNS, and then shows as unlisted until the next look-up.
+        // It may have the address of a worker that has just left DNS, and then shows as unlisted until the next
+        // look-up.
         await().atMost(Service.PATIENCE)
                 .untilAsserted(() -> assertThat(cluster.awaitWorker("id", "prefill-other")
                                 .path("reason")
