@@ -30,6 +30,9 @@ public final class TransferConfig {
     private final OptionalInt rdmaDevicePort;
     private final OptionalInt rdmaGidIndex;
     private final int rdmaQueuePairs;
+    private final int rdmaTrafficClass;
+    private final int rdmaServiceLevel;
+    private final OptionalInt rdmaReadBudget;
     private final int gpuDevice;
     private final String token;
     private final String bindAddress;
@@ -52,6 +55,11 @@ public final class TransferConfig {
         rdmaGidIndex = numberVariable("BATON_TRANSFER_RDMA_GID_INDEX", 0, 255);
         rdmaQueuePairs =
                 numberVariable("BATON_TRANSFER_RDMA_QUEUE_PAIRS", 1, 16).orElse(2);
+        rdmaTrafficClass =
+                numberVariable("BATON_TRANSFER_RDMA_TRAFFIC_CLASS", 0, 255).orElse(0);
+        rdmaServiceLevel =
+                numberVariable("BATON_TRANSFER_RDMA_SERVICE_LEVEL", 0, 15).orElse(0);
+        rdmaReadBudget = numberVariable("BATON_TRANSFER_RDMA_READ_BUDGET", 0, 1 << 24);
         gpuDevice = builder.gpuDevice;
         token = builder.token;
         bindAddress = builder.bindAddress;
@@ -98,6 +106,21 @@ public final class TransferConfig {
     /** {@code BATON_TRANSFER_RDMA_QUEUE_PAIRS}: how many go to each peer from each port. */
     public int rdmaQueuePairs() {
         return rdmaQueuePairs;
+    }
+
+    /** {@code BATON_TRANSFER_RDMA_TRAFFIC_CLASS}: on RoCE v2, the IP header's DSCP and ECN bits. */
+    public int rdmaTrafficClass() {
+        return rdmaTrafficClass;
+    }
+
+    /** {@code BATON_TRANSFER_RDMA_SERVICE_LEVEL}: on RoCE, the Ethernet priority. */
+    public int rdmaServiceLevel() {
+        return rdmaServiceLevel;
+    }
+
+    /** {@code BATON_TRANSFER_RDMA_READ_BUDGET}: stands in for every device's {@code max_res_rd_atom}. */
+    public OptionalInt rdmaReadBudget() {
+        return rdmaReadBudget;
     }
 
     public int gpuDevice() {
@@ -194,7 +217,7 @@ public final class TransferConfig {
         if (value.isEmpty()) {
             return OptionalInt.empty();
         }
-        int number = value.matches("[0-9]{1,3}") ? Integer.parseInt(value) : -1;
+        int number = value.matches("[0-9]{1,9}") ? Integer.parseInt(value) : -1;
         if (number < least || number > most) {
             throw invalid(name + "=" + value + " is out of range", "Use a number from " + least + " to " + most + ".");
         }

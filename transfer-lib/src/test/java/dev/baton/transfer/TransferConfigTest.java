@@ -42,7 +42,10 @@ class TransferConfigTest {
         "NIXL_BACKEND, LIBFABRIC",
         "MORI_DISABLE_AUTO_XGMI, maybe",
         "BATON_TRANSFER_RDMA_GID_INDEX, -1",
-        "BATON_TRANSFER_RDMA_DEVICE_PORT, 0"
+        "BATON_TRANSFER_RDMA_DEVICE_PORT, 0",
+        "BATON_TRANSFER_RDMA_TRAFFIC_CLASS, 256",
+        "BATON_TRANSFER_RDMA_SERVICE_LEVEL, 16",
+        "BATON_TRANSFER_RDMA_READ_BUDGET, 99999999999"
     })
     void aBadVariableIsNamedWithItsValue(String name, String value) {
         assertThatThrownBy(() -> with(Map.of(name, value)).build()).hasMessageContaining(name + "=" + value);

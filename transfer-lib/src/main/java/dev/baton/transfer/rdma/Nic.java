@@ -1,7 +1,9 @@
 package dev.baton.transfer.rdma;
 
+import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.rdma.binding.Verbs;
 import dev.baton.transfer.rdma.binding.Verbs.Limits;
+import dev.baton.transfer.rdma.binding.Verbs.Priority;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongConsumer;
@@ -18,7 +20,9 @@ final class Nic implements AutoCloseable {
 
     final long context;
     final Limits limits;
+    final int readBudget;
     final ReadDepths depths;
+    final Priority priority;
     final long domain;
     final long channel;
     /** For the queue pairs of targets, which must have a completion queue and never complete anything. */
@@ -26,14 +30,16 @@ final class Nic implements AutoCloseable {
 
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
-    Nic(Verbs verbs, String name, int index) {
+    Nic(Verbs verbs, String name, int index, TransferConfig config) {
         this.verbs = verbs;
         this.name = name;
         this.index = index;
+        priority = new Priority(config.rdmaTrafficClass(), config.rdmaServiceLevel());
         try {
             context = own(verbs.openDevice(name), verbs::closeDevice);
             limits = verbs.queryDevice(context);
-            depths = ReadDepths.of(limits);
+            readBudget = config.rdmaReadBudget().orElse(limits.maxResRdAtom());
+            depths = ReadDepths.of(limits, readBudget);
             domain = own(verbs.allocateDomain(context), verbs::freeDomain);
             channel = own(verbs.createChannel(context), verbs::destroyChannel);
             idleQueue = own(verbs.createCompletionQueue(context, 1, 0), verbs::destroyCompletionQueue);
@@ -48,14 +54,14 @@ final class Nic implements AutoCloseable {
     }
 
     String describe() {
-        return ("%s: read depths %d responder / %d initiator from max_res_rd_atom %d, max_qp_rd_atom %d,"
+        return ("%s: read depths %d responder / %d initiator from %s, max_qp_rd_atom %d,"
                         + " max_qp_init_rd_atom %d; send depth %d from max_qp_wr %d, max_cqe %d; max_qp %d, max_mr %d,"
                         + " max_mr_size %s")
                 .formatted(
                         name,
                         depths.responder(),
                         depths.initiator(),
-                        limits.maxResRdAtom(),
+                        describeBudget(),
                         limits.maxQpRdAtom(),
                         limits.maxQpInitRdAtom(),
                         sendDepth(),
@@ -64,6 +70,16 @@ final class Nic implements AutoCloseable {
                         limits.maxQp(),
                         limits.maxMr(),
                         limits.maxMrSize() == Long.MAX_VALUE ? "unlimited" : limits.maxMrSize());
+    }
+
+    String describeBudget() {
+        String reported = "max_res_rd_atom " + limits.maxResRdAtom();
+        if (readBudget != limits.maxResRdAtom()) {
+            return ReadBudget.SETTING + " " + readBudget + " in place of " + reported;
+        }
+        return readBudget == 0 && limits.maxQpRdAtom() > 0
+                ? reported + " (READ is off until " + ReadBudget.SETTING + " is set)"
+                : reported;
     }
 
     @Override

@@ -105,10 +105,11 @@ final class Nics implements AutoCloseable {
 
     private void add(Verbs verbs, Device device) {
         if (!device.reliableConnections()) {
-            passedOver.add(problem(device.name() + " is neither InfiniBand nor RoCE", "Use ucx for iWARP and EFA."));
+            passedOver.add(problem(
+                    device.name() + " is neither InfiniBand nor RoCE", "Use ucx on AWS EFA, and tcp on iWARP."));
             return;
         }
-        var nic = new Nic(verbs, device.name(), open.size());
+        var nic = new Nic(verbs, device.name(), open.size(), config);
         try {
             var problems = new ArrayList<TransferException>();
             if (rails(nic, problems::add).isEmpty()) {

@@ -75,7 +75,8 @@ final class QueuePair implements AutoCloseable {
                 peer.lid(),
                 Math.min(rail.port().mtu(), peer.mtu()), // unequal ones would connect, and then fail on data
                 peer.queuePair(),
-                peer.sequence());
+                peer.sequence(),
+                rail.nic().priority);
         verbs.toReadyToReceive(handle, path, responderDepth);
         verbs.toReadyToSend(handle, sequence, ackTimeout(peerTimeout), RETRIES, initiatorDepth);
     }

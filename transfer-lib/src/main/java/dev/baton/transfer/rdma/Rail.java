@@ -15,7 +15,15 @@ record Rail(Nic nic, Port port, Gid gid) {
             case ROCE_V1 -> "RoCE v1";
             case ROCE_V2 -> "RoCE v2";
         };
-        return "%s: %s, GID %d (%s), MTU %d, max_msg_sz %d"
-                .formatted(name(), fabric, gid.index(), gid.address(), port.mtu(), port.maxMessage());
+        return "%s: %s, GID %d (%s), MTU %d, max_msg_sz %d, traffic class %d, service level %d"
+                .formatted(
+                        name(),
+                        fabric,
+                        gid.index(),
+                        gid.address(),
+                        port.mtu(),
+                        port.maxMessage(),
+                        nic.priority.trafficClass(),
+                        nic.priority.serviceLevel());
     }
 }

@@ -75,7 +75,7 @@ final class RdmaInbound implements Inbound {
 
     private void accept(Rail rail, Endpoint peer) {
         Nic nic = rail.nic();
-        int depth = budget.take(nic.name, nic.limits.maxResRdAtom(), nic.depths.responder());
+        int depth = budget.take(nic.name, nic.readBudget, nic.depths.responder());
         if (depth > 0) {
             try {
                 connect(rail, peer, depth);
@@ -92,10 +92,10 @@ final class RdmaInbound implements Inbound {
         connect(rail, peer, 0);
         if (nic.depths.responder() > 0) {
             LOG.warn(
-                    "A queue pair from {} is write-only: the read budget of {} (max_res_rd_atom {}) is used up",
+                    "A queue pair from {} is write-only: the read budget of {} ({}) is used up",
                     peer.gid().address(),
                     nic.name,
-                    nic.limits.maxResRdAtom());
+                    nic.describeBudget());
         }
     }
 

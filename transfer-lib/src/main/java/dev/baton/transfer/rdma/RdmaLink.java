@@ -262,8 +262,9 @@ final class RdmaLink implements Link {
         return new TransferException(
                 Kind.EXHAUSTED,
                 "This RDMA link is write-only: the peer's device has no read budget (max_res_rd_atom) left, or one"
-                        + " of the two devices does not support READ",
-                "Close other connections to the peer and connect again, lower BATON_TRANSFER_RDMA_QUEUE_PAIRS, or"
-                        + " have the peer write.");
+                        + " of the two devices reports none",
+                "Where a device reports 0, as Intel's and Broadcom's do, set " + ReadBudget.SETTING + "=4096. Otherwise"
+                        + " close other connections to the peer and connect again, lower"
+                        + " BATON_TRANSFER_RDMA_QUEUE_PAIRS, or have the peer write.");
     }
 }

@@ -5,6 +5,9 @@ import java.util.Map;
 
 /** Counts the responder depth in use on each device against its {@code max_res_rd_atom}. Thread-safe. */
 final class ReadBudget {
+    /** Replaces that limit, which Intel's and Broadcom's drivers report as 0 although their cards serve READs. */
+    static final String SETTING = "BATON_TRANSFER_RDMA_READ_BUDGET";
+
     /** Shared by every engine, since the limit is the device's. */
     static final ReadBudget OF_PROCESS = new ReadBudget();
 

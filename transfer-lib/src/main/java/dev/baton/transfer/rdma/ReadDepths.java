@@ -13,8 +13,9 @@ record ReadDepths(int responder, int initiator) {
     /** The budget is shared out so that at least this many queue pairs can serve READs. */
     private static final int QUEUE_PAIRS_TO_SERVE = 16;
 
-    static ReadDepths of(Limits limits) {
-        int share = limits.maxResRdAtom() <= 0 ? 0 : Math.max(1, limits.maxResRdAtom() / QUEUE_PAIRS_TO_SERVE);
+    /** @param budget the device's {@code max_res_rd_atom}, or the setting that replaces it */
+    static ReadDepths of(Limits limits, int budget) {
+        int share = budget <= 0 ? 0 : Math.max(1, budget / QUEUE_PAIRS_TO_SERVE);
         int responder = Math.min(Math.min(share, MAX_DEPTH), limits.maxQpRdAtom());
         return new ReadDepths(responder, Math.min(responder, limits.maxQpInitRdAtom()));
     }

@@ -25,8 +25,11 @@ final class LimitedDevice extends VerbsOverlay {
     private final Map<Long, Long> queueOfPair = new HashMap<>();
     private final Map<Long, Long> lastCompleted = new HashMap<>();
 
+    private int realReadBudget;
+
     LimitedDevice(Limits limits, int mtu, int maxMessage) {
         this.limits = limits;
+        realReadBudget = limits.maxResRdAtom();
         this.mtu = mtu;
         this.maxMessage = maxMessage;
     }
@@ -38,6 +41,13 @@ final class LimitedDevice extends VerbsOverlay {
 
     static LimitedDevice withReadBudget(int budget) {
         return new LimitedDevice(new Limits(1, Long.MAX_VALUE, 1024, 1024, 1024, 1024, budget, 16, 16), 4096, 1 << 23);
+    }
+
+    /** Intel's irdma and Broadcom's bnxt_re: they serve READs, and report a budget of 0. */
+    static LimitedDevice withUnreportedReadBudget() {
+        LimitedDevice device = withReadBudget(0);
+        device.realReadBudget = Integer.MAX_VALUE;
+        return device;
     }
 
     synchronized int budgetInUse() {
@@ -67,7 +77,7 @@ final class LimitedDevice extends VerbsOverlay {
     }
 
     public synchronized void toReadyToReceive(long pair, Path path, int depth) {
-        require(budgetInUse() + depth <= limits.maxResRdAtom() && path.mtu() <= mtu, "ibv_modify_qp to RTR");
+        require(budgetInUse() + depth <= realReadBudget && path.mtu() <= mtu, "ibv_modify_qp to RTR");
         real.toReadyToReceive(pair, path, depth);
         responderDepths.put(pair, depth);
         pathMtus.add(path.mtu());

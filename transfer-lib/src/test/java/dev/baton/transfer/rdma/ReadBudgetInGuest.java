@@ -97,10 +97,27 @@ class ReadBudgetInGuest {
                 rig.open(LimitedDevice.withReadBudget(0).verbs(), "DEVICES=rxe1")));
     }
 
+    @Test
+    void theSettingTurnsReadsOnWhereDevicesReportNoBudget() throws Exception {
+        var reader = LimitedDevice.withUnreportedReadBudget();
+        var served = LimitedDevice.withUnreportedReadBudget();
+        Backend unset = rig.open(served.verbs(), "DEVICES=rxe1");
+        Backend target = rig.open(served.verbs(), "DEVICES=rxe1", "READ_BUDGET=32");
+        Backend initiator = rig.open(reader.verbs(), "DEVICES=rxe0", "QUEUE_PAIRS=1", "READ_BUDGET=4096");
+        assertThat(unset.describe().get(0)).contains("READ is off until BATON_TRANSFER_RDMA_READ_BUDGET is set");
+        assertThat(target.describe().get(0)).contains("READ_BUDGET 32 in place of max_res_rd_atom 0");
+
+        assertWriteOnly(rig.join(initiator, unset));
+        rig.copy(rig.join(initiator, target), READ, 8, 1000);
+
+        assertThat(reader.initiatorDepths).containsExactly(0, 2);
+        assertThat(served.budgetInUse()).isEqualTo(2);
+    }
+
     private void assertWriteOnly(Joined joined) throws Exception {
         TransferException refusal = failureOf(() -> rig.copy(joined, READ, 1, 100));
         assertThat(refusal.kind()).isEqualTo(Kind.EXHAUSTED);
-        assertThat(refusal).hasMessageContainingAll("write-only", "max_res_rd_atom");
+        assertThat(refusal).hasMessageContainingAll("write-only", "max_res_rd_atom", "BATON_TRANSFER_RDMA_READ_BUDGET");
         rig.copy(joined, WRITE, 2, 100);
     }
 }

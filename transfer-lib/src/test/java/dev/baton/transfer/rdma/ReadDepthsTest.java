@@ -24,7 +24,7 @@ class ReadDepthsTest {
     })
     void depthsFitTheDevice(int budget, int perPair, int perPairInitiated, int responder, int initiator) {
         var limits = new Limits(1, 1, 1, 1, 1, 1, budget, perPair, perPairInitiated);
-        assertThat(ReadDepths.of(limits)).isEqualTo(new ReadDepths(responder, initiator));
+        assertThat(ReadDepths.of(limits, budget)).isEqualTo(new ReadDepths(responder, initiator));
     }
 
     @ParameterizedTest

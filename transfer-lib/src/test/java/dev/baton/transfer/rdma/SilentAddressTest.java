@@ -52,7 +52,8 @@ class SilentAddressTest {
         List<Endpoint> offer = IntStream.range(0, peers.length)
                 .mapToObj(lane -> new Endpoint(lane, 0, peers[lane], 0, 1024, lane, 0, LIMIT, 0))
                 .toList();
-        var rail = new Rail(new Nic(device(), "nic", 0), new Verbs.Port(1, true, 1024, LIMIT, 0, true), ipv4(1));
+        var rail = new Rail(
+                new Nic(device(), "nic", 0, Rig.config()), new Verbs.Port(1, true, 1024, LIMIT, 0, true), ipv4(1));
         return new RdmaInbound(offer, List.of(rail), budget, peerTimeout);
     }
 

@@ -146,7 +146,10 @@ public record WorkerSettings(
             @DefaultValue List<String> devices,
             @DefaultValue("") String devicePort,
             @DefaultValue("") String gidIndex,
-            @DefaultValue("") String queuePairs) {
+            @DefaultValue("") String queuePairs,
+            @DefaultValue("") String trafficClass,
+            @DefaultValue("") String serviceLevel,
+            @DefaultValue("") String readBudget) {
         /** The environment with these in place, as the variables that transfer-lib reads. It takes blank as unset. */
         public Map<String, String> over(Map<String, String> environment) {
             var variables = new HashMap<>(environment);
@@ -154,6 +157,9 @@ public record WorkerSettings(
             variables.put("BATON_TRANSFER_RDMA_DEVICE_PORT", devicePort);
             variables.put("BATON_TRANSFER_RDMA_GID_INDEX", gidIndex);
             variables.put("BATON_TRANSFER_RDMA_QUEUE_PAIRS", queuePairs);
+            variables.put("BATON_TRANSFER_RDMA_TRAFFIC_CLASS", trafficClass);
+            variables.put("BATON_TRANSFER_RDMA_SERVICE_LEVEL", serviceLevel);
+            variables.put("BATON_TRANSFER_RDMA_READ_BUDGET", readBudget);
             return variables;
         }
     }

@@ -20,13 +20,19 @@ class RdmaSettingsTest {
                         "baton.transfer.rdma.devices", "mlx5_0,mlx5_1",
                         "baton.transfer.rdma.device-port", "2",
                         "baton.transfer.rdma.gid-index", "3",
-                        "baton.transfer.rdma.queue-pairs", "4"),
+                        "baton.transfer.rdma.queue-pairs", "4",
+                        "baton.transfer.rdma.traffic-class", "106",
+                        "baton.transfer.rdma.service-level", "5",
+                        "baton.transfer.rdma.read-budget", "4096"),
                 Map.of("MORI_RDMA_DEVICES", "other", "BATON_TRANSFER_RDMA_GID_INDEX", "9"));
 
         assertThat(config.rdmaDevices()).containsExactly("mlx5_0", "mlx5_1");
         assertThat(config.rdmaDevicePort()).hasValue(2);
         assertThat(config.rdmaGidIndex()).hasValue(3);
         assertThat(config.rdmaQueuePairs()).isEqualTo(4);
+        assertThat(config.rdmaTrafficClass()).isEqualTo(106);
+        assertThat(config.rdmaServiceLevel()).isEqualTo(5);
+        assertThat(config.rdmaReadBudget()).hasValue(4096);
     }
 
     @Test
@@ -38,6 +44,7 @@ class RdmaSettingsTest {
         assertThat(config.rdmaDevicePort()).isEmpty();
         assertThat(config.rdmaGidIndex()).hasValue(9);
         assertThat(config.rdmaQueuePairs()).isEqualTo(2);
+        assertThat(config.rdmaReadBudget()).isEmpty();
     }
 
     @Test

@@ -41,15 +41,7 @@ final class QueuePairStates {
             next.set(Field.ATTR_RQ_PSN, path.sequence());
             next.set(Field.ATTR_MAX_DEST_RD_ATOMIC, responderDepth);
             next.set(Field.ATTR_MIN_RNR_TIMER, RNR_TIMER);
-            next.set(Field.ATTR_AH_PORT_NUM, path.port());
-            next.set(Field.ATTR_DLID, path.lid());
-            if (path.global()) {
-                next.set(Field.ATTR_IS_GLOBAL, 1);
-                next.set(Field.ATTR_SUBNET_PREFIX, Long.reverseBytes(path.gid().prefix()));
-                next.set(Field.ATTR_INTERFACE_ID, Long.reverseBytes(path.gid().suffix()));
-                next.set(Field.ATTR_SGID_INDEX, path.gidIndex());
-                next.set(Field.ATTR_HOP_LIMIT, HOP_LIMIT);
-            }
+            setAddress(next, path);
             int mask = Abi.IBV_QP_AV
                     | Abi.IBV_QP_PATH_MTU
                     | Abi.IBV_QP_DEST_QPN
@@ -57,6 +49,20 @@ final class QueuePairStates {
                     | Abi.IBV_QP_MAX_DEST_RD_ATOMIC
                     | Abi.IBV_QP_MIN_RNR_TIMER;
             modify(pair, "RTR", next, mask);
+        }
+    }
+
+    static void setAddress(Struct next, Path path) {
+        next.set(Field.ATTR_AH_PORT_NUM, path.port());
+        next.set(Field.ATTR_DLID, path.lid());
+        next.set(Field.ATTR_SL, path.priority().serviceLevel());
+        if (path.global()) {
+            next.set(Field.ATTR_IS_GLOBAL, 1);
+            next.set(Field.ATTR_SUBNET_PREFIX, Long.reverseBytes(path.gid().prefix()));
+            next.set(Field.ATTR_INTERFACE_ID, Long.reverseBytes(path.gid().suffix()));
+            next.set(Field.ATTR_SGID_INDEX, path.gidIndex());
+            next.set(Field.ATTR_HOP_LIMIT, HOP_LIMIT);
+            next.set(Field.ATTR_TRAFFIC_CLASS, path.priority().trafficClass());
         }
     }
 

@@ -33,8 +33,20 @@ public interface Verbs {
 
     record Region(long handle, int localKey, int remoteKey) {}
 
+    /** What a queue pair's packets are marked with, for the switches to queue them by. */
+    record Priority(int trafficClass, int serviceLevel) {}
+
     /** The way from a local port to the queue pair at the other end. */
-    record Path(int port, int gidIndex, boolean global, Gid gid, int lid, int mtu, int queuePair, int sequence) {}
+    record Path(
+            int port,
+            int gidIndex,
+            boolean global,
+            Gid gid,
+            int lid,
+            int mtu,
+            int queuePair,
+            int sequence,
+            Priority priority) {}
 
     /** One READ or WRITE with a single buffer, which every device's {@code max_sge} allows. */
     record WorkRequest(
