@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A UCP worker with one endpoint, exchanging active messages. One thread at a time may use it, except for
  * {@link #wake}. After any call has thrown, it can only be closed.
  */
-public final class UcpWorker implements AutoCloseable {
+public final class UcpWorker implements Progress {
     public static final int HEADER_WORDS = 5;
 
     private static final int HEADER_BYTES = HEADER_WORDS * Long.BYTES;
@@ -129,18 +129,24 @@ public final class UcpWorker implements AutoCloseable {
         });
     }
 
-    /** Lets UCX work, and says whether anything happened. */
+    @Override
+    public List<String> resources() {
+        return context.resources();
+    }
+
+    @Override
     public boolean progress() {
         boolean worked = Ucp.ucp_worker_progress(worker) != 0;
         throwIfFailed();
         return requests.reap(worked) || worked;
     }
 
+    @Override
     public boolean hasRequests() {
         return !requests.isEmpty();
     }
 
-    /** Sleeps until an event, {@link #wake} or the timeout. False if UCX wants {@link #progress} instead. */
+    @Override
     public boolean sleep(int timeoutMillis) {
         byte status = Ucp.ucp_worker_arm(worker);
         if (status == UcpLayout.BUSY) {
@@ -151,7 +157,7 @@ public final class UcpWorker implements AutoCloseable {
         return true;
     }
 
-    /** Ends the current or the next {@link #sleep}. From any thread, at any time. */
+    @Override
     public synchronized void wake() {
         if (!closed) {
             Ucp.ucp_worker_signal(worker);
