@@ -19,6 +19,9 @@ public final class SharedFile implements AutoCloseable {
     private static final int MAP_POPULATE = 0x8000;
     private static final int AT_FDCWD = -100;
     private static final int AT_SYMLINK_FOLLOW = 0x400;
+    private static final int LOCK_SH = 1;
+    private static final int LOCK_EX = 2;
+    private static final int LOCK_NB = 4;
     private static final int EINTR = 4;
     /** A signal undoes a whole reservation, so a large one is made in steps. */
     private static final long RESERVE_STEP_BYTES = 64L << 20;
@@ -43,9 +46,14 @@ public final class SharedFile implements AutoCloseable {
 
     /** In no file system, and so under no file system's size limit. */
     public static SharedFile createUnmounted(long size) throws IOException {
-        var file = new SharedFile(Linux.memfd_create("baton", MFD_CLOEXEC));
+        return createEmpty("baton").reserve(size);
+    }
+
+    /** In no file system. The label shows in the target of its link under {@code /proc}. */
+    public static SharedFile createEmpty(String label) throws IOException {
+        var file = new SharedFile(Linux.memfd_create(label, MFD_CLOEXEC));
         Linux.fchmod(file.descriptor, OWNER_ONLY);
-        return file.reserve(size);
+        return file;
     }
 
     public static SharedFile open(Path path) throws IOException {
@@ -64,6 +72,15 @@ public final class SharedFile implements AutoCloseable {
     /** Outlives this descriptor. The page tables are filled now, to keep page faults out of the first copy. */
     public Allocation map(long size) {
         return HostMemory.map(size, Libc.MAP_SHARED | MAP_POPULATE, descriptor);
+    }
+
+    /** A lock lasts until this is closed or the process ends. */
+    public boolean tryLockShared() {
+        return Linux.flock(descriptor, LOCK_SH | LOCK_NB) == 0;
+    }
+
+    public boolean tryLockExclusive() {
+        return Linux.flock(descriptor, LOCK_EX | LOCK_NB) == 0;
     }
 
     @Override
@@ -97,6 +114,8 @@ public final class SharedFile implements AutoCloseable {
         static native int memfd_create(String name, int flags);
 
         static native int fchmod(int descriptor, int mode);
+
+        static native int flock(int descriptor, int operation);
 
         static native int posix_fallocate(int descriptor, long offset, long length);
 

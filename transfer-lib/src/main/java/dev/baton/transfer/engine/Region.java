@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,9 @@ public final class Region implements AutoCloseable {
     /**
      * Refuses new transfers. The future completes when those in flight have ended, every peer has let go or been
      * lost, and allocated memory has been freed. Only then may registered memory be freed or used for something else.
+     *
+     * <p>GPU memory cannot be taken away from a silent peer. If one still has it open, allocated memory is freed later,
+     * and for registered memory the future fails with {@code PEER_LOST}.
      */
     public CompletableFuture<Void> closeAsync() {
         List<IncomingPeer> holders;
@@ -117,7 +121,11 @@ public final class Region implements AutoCloseable {
     /** Waits for {@link #closeAsync}. */
     @Override
     public void close() {
-        closeAsync().join();
+        try {
+            closeAsync().join();
+        } catch (CompletionException e) {
+            throw TransferException.from(e, Kind.CLOSED);
+        }
     }
 
     boolean belongsTo(Regions owner) {
@@ -182,10 +190,18 @@ public final class Region implements AutoCloseable {
     }
 
     private void free() {
+        TransferException stillOpen = null;
         for (CompletableFuture<Registration> registration : registrations.values()) {
-            if (!registration.isCompletedExceptionally()) {
-                registration.join().close();
+            try {
+                if (!registration.isCompletedExceptionally()) {
+                    registration.join().close();
+                }
+            } catch (TransferException e) {
+                stillOpen = e;
             }
+        }
+        if (stillOpen != null) {
+            throw stillOpen;
         }
         allocation.close();
     }

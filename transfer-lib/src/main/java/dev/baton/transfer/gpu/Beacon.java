@@ -31,7 +31,7 @@ final class Beacon implements AutoCloseable {
             devices.copy(device, host.address(), allocation.address(), BYTES);
             var memory = new Memory(0, allocation.address(), BYTES, MemoryKind.GPU, device);
             registration =
-                    new GpuRegistration(handles, memory, devices.topology().busId(device));
+                    new GpuRegistration(handles, memory, devices.topology().busId(device), base -> {});
             byte[] key = registration.key();
             announcement =
                     ByteBuffer.allocate(BYTES + key.length).put(secret).put(key).array();
@@ -65,7 +65,7 @@ final class Beacon implements AutoCloseable {
         throw new TransferException(
                 Kind.LINK_FAILED,
                 "The peer's GPU " + key.busId() + " cannot be reached: " + problem,
-                "Run both on one node, with peer access between their GPUs and shared IPC and PID namespaces.");
+                "Run both as one user on one node, with peer access between their GPUs and shared IPC and PID namespaces.");
     }
 
     private static byte[] read(Devices devices, RegionKey key, int device) {

@@ -6,6 +6,8 @@ import dev.baton.transfer.gpu.binding.GpuRuntime;
 import dev.baton.transfer.spi.Allocation;
 import dev.baton.transfer.spi.DeviceCopier;
 import dev.baton.transfer.spi.Memory;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 
 /** This process's GPUs as one backend uses them: their memory, their streams and their ways to a peer's memory. */
@@ -18,6 +20,7 @@ final class Devices implements DeviceCopier, AutoCloseable {
     private final GpuRuntime runtime;
     private final Topology topology;
     private final StreamPool streams;
+    private final Set<Long> allocated = ConcurrentHashMap.newKeySet();
 
     Devices(HandleTable handles, int home) {
         this.home = home;
@@ -38,11 +41,12 @@ final class Devices implements DeviceCopier, AutoCloseable {
 
     Allocation allocate(int device, long size) {
         topology.require(device);
+        handles.quarantine().requireRoom();
         if (size > Long.MAX_VALUE - ALLOCATION_UNIT) {
             throw new TransferException(Kind.EXHAUSTED, "No GPU has " + size + " bytes");
         }
         long rounded = (size + ALLOCATION_UNIT - 1) / ALLOCATION_UNIT * ALLOCATION_UNIT;
-        var allocation = new DeviceAllocation(runtime, device, runtime.allocate(device, rounded));
+        var allocation = new DeviceAllocation(device, runtime.allocate(device, rounded));
         try {
             streams.run(device, stream -> runtime.zero(device, stream, allocation.address(), rounded));
             return allocation;
@@ -50,6 +54,11 @@ final class Devices implements DeviceCopier, AutoCloseable {
             allocation.close();
             throw failure;
         }
+    }
+
+    /** Whether the allocation that starts here came from {@link #allocate}, and so is ours to free. */
+    boolean owns(long base) {
+        return allocated.contains(base);
     }
 
     /** Opens a peer's allocation for the copies that {@code device} makes. */
@@ -103,10 +112,25 @@ final class Devices implements DeviceCopier, AutoCloseable {
         return region.address() + offset;
     }
 
-    private record DeviceAllocation(GpuRuntime runtime, int device, long address) implements Allocation {
+    private final class DeviceAllocation implements Allocation {
+        private final int device;
+        private final long address;
+
+        DeviceAllocation(int device, long address) {
+            this.device = device;
+            this.address = address;
+            allocated.add(address);
+        }
+
+        @Override
+        public long address() {
+            return address;
+        }
+
         @Override
         public void close() {
-            Cleanup.attempt(() -> runtime.free(device, address));
+            allocated.remove(address);
+            handles.quarantine().released(address).thenRun(() -> Cleanup.attempt(() -> runtime.free(device, address)));
         }
     }
 }

@@ -12,6 +12,7 @@ import dev.baton.transfer.spi.Memory;
 import dev.baton.transfer.spi.PeerInfo;
 import dev.baton.transfer.spi.Registration;
 import dev.baton.transfer.spi.Route;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,8 +23,10 @@ final class GpuBackend implements Backend {
     private final HandleTable handles;
     private final Devices devices;
     private final Beacon beacon;
+    private final Duration peerTimeout;
 
-    GpuBackend(Transport transport, String node, HandleTable handles, int home) {
+    GpuBackend(Transport transport, String node, HandleTable handles, int home, Duration peerTimeout) {
+        this.peerTimeout = peerTimeout;
         this.transport = transport;
         this.node = node;
         this.handles = handles;
@@ -51,7 +54,7 @@ final class GpuBackend implements Backend {
     @Override
     public Registration register(Memory memory) {
         return memory.kind() == MemoryKind.GPU
-                ? new GpuRegistration(handles, memory, devices.topology().busId(memory.device()))
+                ? new GpuRegistration(handles, memory, devices.topology().busId(memory.device()), this::awaitPeers)
                 : Registration.NONE;
     }
 
@@ -68,7 +71,7 @@ final class GpuBackend implements Backend {
                 return beacon.announcement();
             }
 
-            /** No runtime can revoke a handle. One that outlives its region keeps that memory from being reused. */
+            /** No runtime can revoke a handle. Memory that a peer leaves open goes into {@link Quarantine}. */
             @Override
             public void close() {}
         };
@@ -88,5 +91,12 @@ final class GpuBackend implements Backend {
     public void close() {
         beacon.close();
         devices.close();
+    }
+
+    /** Our own memory is freed when the peers have let go. The caller's is freed as soon as its region has closed. */
+    private void awaitPeers(long base) {
+        if (!devices.owns(base)) {
+            handles.quarantine().awaitRelease(base, peerTimeout);
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.baton.transfer.TransferException.Kind;
 import dev.baton.transfer.gpu.binding.GpuRuntime.Extent;
 import dev.baton.transfer.spi.Memory;
 import dev.baton.transfer.spi.Registration;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A region of GPU memory. It gets a handle only when a peer asks, since not all device memory can have one. */
@@ -13,9 +14,12 @@ final class GpuRegistration implements Registration {
     private final Memory memory;
     private final String busId;
     private final Extent extent;
+    private final LongConsumer onWithdrawn;
     private HandleTable.@Nullable Export export;
 
-    GpuRegistration(HandleTable handles, Memory memory, String busId) {
+    /** @param onWithdrawn gets the allocation's base address on closing, if peers were given its handle */
+    GpuRegistration(HandleTable handles, Memory memory, String busId, LongConsumer onWithdrawn) {
+        this.onWithdrawn = onWithdrawn;
         this.handles = handles;
         this.memory = memory;
         this.busId = busId;
@@ -41,6 +45,7 @@ final class GpuRegistration implements Registration {
         if (export != null) {
             export.release();
             export = null;
+            onWithdrawn.accept(extent.base());
         }
     }
 }

@@ -33,10 +33,9 @@ public enum GpuVendor implements BackendFactory {
     @Override
     public Backend open(BackendContext context) {
         try {
-            HandleTable handles =
-                    LOADED.computeIfAbsent(libraryFiles(context.config()), files -> new HandleTable(load(files)));
-            return new GpuBackend(
-                    transport, context.node(), handles, context.config().gpuDevice());
+            TransferConfig config = context.config();
+            HandleTable handles = LOADED.computeIfAbsent(libraryFiles(config), files -> new HandleTable(load(files)));
+            return new GpuBackend(transport, context.node(), handles, config.gpuDevice(), config.peerTimeout());
         } catch (TransferException failure) {
             throw new TransferException(
                     Kind.UNAVAILABLE,
@@ -54,14 +53,15 @@ public enum GpuVendor implements BackendFactory {
         if (this == NVIDIA) {
             return List.of("libcuda.so.1");
         }
-        // JNA takes the highest version in a folder that lacks the unversioned link.
+        // JNA takes the highest version in a folder that lacks the unversioned link. /opt/rocm comes first, as it
+        // does for llama.cpp, since other packages bring a distribution's older runtime onto the loader's path.
         return config.variable("ROCM_PATH")
                 .map(root -> List.of(root + "/lib/libamdhip64.so"))
                 .orElse(List.of(
+                        "/opt/rocm/lib/libamdhip64.so",
                         "libamdhip64.so",
                         "libamdhip64.so.7",
                         "libamdhip64.so.6",
-                        "libamdhip64.so.5",
-                        "/opt/rocm/lib/libamdhip64.so"));
+                        "libamdhip64.so.5"));
     }
 }

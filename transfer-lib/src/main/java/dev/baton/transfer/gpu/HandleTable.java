@@ -23,6 +23,7 @@ final class HandleTable {
     private final Map<Long, Export> exportsByBase = new HashMap<>();
     private final Map<Long, Export> exportsById = new HashMap<>();
     private final Map<Opening, Import> imports = new HashMap<>();
+    private final Quarantine quarantine = new Quarantine();
 
     HandleTable(GpuRuntime runtime) {
         this.runtime = runtime;
@@ -30,6 +31,10 @@ final class HandleTable {
 
     GpuRuntime runtime() {
         return runtime;
+    }
+
+    Quarantine quarantine() {
+        return quarantine;
     }
 
     /** Each call is paired with one {@link Export#release}. */
@@ -50,9 +55,8 @@ final class HandleTable {
         if (own != null) {
             return own;
         }
-        Import mapping = imports.computeIfAbsent(
-                new Opening(key.allocation(), device),
-                opening -> new Import(opening, runtime.openHandle(device, key.handle())));
+        Import mapping =
+                imports.computeIfAbsent(new Opening(key.allocation(), device), opening -> new Import(opening, key));
         mapping.users++;
         return mapping;
     }
@@ -70,7 +74,9 @@ final class HandleTable {
         private final long id;
         private final Extent extent;
         private final byte[] handle;
-        /** An opened handle keeps freed memory mapped. A bare address does not, so its owner waits for its users. */
+        /** For other processes. */
+        private final HandleLock lock;
+        /** For the engines of this one, whose copies the owner waits for. */
         private final ReadWriteLock inUse = new ReentrantReadWriteLock();
 
         private int users;
@@ -80,10 +86,11 @@ final class HandleTable {
             this.id = id;
             this.extent = extent;
             this.handle = handle;
+            lock = HandleLock.create(id);
         }
 
         RegionKey keyOf(long address, String busId) {
-            return new RegionKey(id, extent.size(), address - extent.base(), handle, busId);
+            return new RegionKey(id, extent.size(), address - extent.base(), lock.address(), handle, busId);
         }
 
         void release() {
@@ -93,6 +100,7 @@ final class HandleTable {
                 }
                 exportsByBase.remove(extent.base());
                 exportsById.remove(id);
+                quarantine.withdraw(extent, lock);
             }
             inUse.writeLock().lock();
             try {
@@ -121,12 +129,19 @@ final class HandleTable {
 
     private final class Import implements Mapping {
         private final Opening opening;
+        private final HandleLock lock;
         private final long base;
         private int users;
 
-        Import(Opening opening, long base) {
+        Import(Opening opening, RegionKey key) {
             this.opening = opening;
-            this.base = base;
+            lock = HandleLock.share(key);
+            try {
+                base = runtime.openHandle(opening.device(), key.handle());
+            } catch (RuntimeException failure) {
+                lock.close();
+                throw failure;
+            }
         }
 
         @Override
@@ -140,6 +155,7 @@ final class HandleTable {
                 if (--users == 0) {
                     imports.remove(opening);
                     Cleanup.attempt(() -> runtime.closeHandle(opening.device(), base));
+                    lock.close();
                 }
             }
         }

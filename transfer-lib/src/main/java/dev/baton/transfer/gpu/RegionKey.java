@@ -11,15 +11,16 @@ import java.nio.ByteBuffer;
  * How a peer finds a region in GPU memory.
  *
  * <pre>
- * 0            8                 16       24       88
- * | allocation | allocation size | offset | handle | PCI bus id ...
+ * 0            8                 16       24        28           32       96
+ * | allocation | allocation size | offset | process | descriptor | handle | PCI bus id ...
  * </pre>
  *
  * @param allocation random for each export, since a runtime may give the same handle to a later allocation
  * @param offset of the region in its allocation, the whole of which is what a handle names
  */
-record RegionKey(long allocation, long allocationSize, long offset, byte[] handle, String busId) {
-    private static final int FIXED_BYTES = 3 * Long.BYTES + GpuRuntime.HANDLE_BYTES;
+record RegionKey(
+        long allocation, long allocationSize, long offset, HandleLock.Address lock, byte[] handle, String busId) {
+    private static final int FIXED_BYTES = 3 * Long.BYTES + 2 * Integer.BYTES + GpuRuntime.HANDLE_BYTES;
     private static final int MAX_BUS_ID_BYTES = 32;
 
     byte[] encode() {
@@ -27,6 +28,8 @@ record RegionKey(long allocation, long allocationSize, long offset, byte[] handl
                 .putLong(allocation)
                 .putLong(allocationSize)
                 .putLong(offset)
+                .putInt(lock.process())
+                .putInt(lock.descriptor())
                 .put(handle)
                 .put(busId.getBytes(US_ASCII))
                 .array();
@@ -43,6 +46,7 @@ record RegionKey(long allocation, long allocationSize, long offset, byte[] handl
                 fields.getLong(),
                 fields.getLong(),
                 fields.getLong(),
+                new HandleLock.Address(fields.getInt(), fields.getInt()),
                 new byte[GpuRuntime.HANDLE_BYTES],
                 new String(bytes, FIXED_BYTES, busIdBytes, US_ASCII));
         fields.get(key.handle());

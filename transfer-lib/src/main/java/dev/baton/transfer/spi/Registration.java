@@ -19,7 +19,7 @@ public interface Registration extends AutoCloseable {
      */
     byte[] key();
 
-    /** After this, no peer reaches the memory through this backend. */
+    /** After this, no peer reaches the memory through this backend. Throws if one might, and the caller frees it. */
     @Override
     void close();
 }

@@ -5,7 +5,9 @@ import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.channel.BlockListener;
 import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.channel.ReceivedBlock;
+import dev.baton.transfer.engine.Batch;
 import dev.baton.transfer.engine.Region;
+import dev.baton.transfer.engine.RegionDescriptor;
 import dev.baton.transfer.engine.TransferEngine;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -56,6 +58,8 @@ final class PeerMain {
             case "allocate" -> allocate(number, MemoryKind.valueOf(words[2]));
             case "register-part" ->
                 registerPart(regions.get(number), Long.parseLong(words[2]), Long.parseLong(words[3]));
+            case "open" ->
+                open(words[2], RegionDescriptor.fromBytes(HexFormat.of().parseHex(words[3])), number);
             case "fill" -> fill(regions.get(number), Long.parseLong(words[2]));
             case "checksum" -> checksum(number);
             case "close" -> close(number);
@@ -85,6 +89,17 @@ final class PeerMain {
 
     private String registerPart(Region whole, long offset, long size) {
         return keep(engine.registerGpu(0, whole.address() + offset, size));
+    }
+
+    /** The connection stays open, and with it whatever the transport attached. */
+    private String open(String address, RegionDescriptor region, long bytes) {
+        try (Region local = engine.allocate(bytes)) {
+            return engine.connect(address)
+                    .join()
+                    .read(Batch.between(local, region).add(0, 0, bytes))
+                    .join()
+                    .toString();
+        }
     }
 
     private String keep(Region region) {

@@ -72,6 +72,11 @@ public final class PeerProcess implements AutoCloseable {
         return RegionDescriptor.fromBytes(HexFormat.of().parseHex(answer));
     }
 
+    /** Has the peer connect, read the region's first byte, and stay connected. */
+    public void open(String address, RegionDescriptor region) {
+        ask("open 1 " + address + " " + HexFormat.of().formatHex(region.toBytes()));
+    }
+
     /** Fills the region with {@link Bytes#random}. */
     public void fill(RegionDescriptor region, long seed) {
         ask("fill " + region.id() + " " + seed);

@@ -2,11 +2,10 @@ package dev.baton.transfer.gpu;
 
 import static dev.baton.transfer.contract.Waits.eventually;
 import static dev.baton.transfer.contract.Waits.result;
+import static dev.baton.transfer.gpu.Counts.counts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.jna.Library;
-import com.sun.jna.NativeLibrary;
 import dev.baton.testing.GpuStandIn;
 import dev.baton.transfer.MemoryKind;
 import dev.baton.transfer.TransferConfig;
@@ -30,8 +29,6 @@ import org.junit.jupiter.api.Test;
 
 /** The peer sees the two GPUs in the other order, so every copy crosses between them and no ordinal agrees. */
 class XgmiOnStandInTest extends GpuContract {
-    private record Counts(long allocations, long mappings, long streams, long copies) {}
-
     @Override
     protected Transport transport() {
         return Transport.XGMI;
@@ -100,7 +97,7 @@ class XgmiOnStandInTest extends GpuContract {
         unknownHandle[16]++;
 
         assertThatThrownBy(() -> link.establish(otherBytes)).hasMessageContaining("other bytes than it announced");
-        assertThatThrownBy(() -> link.establish(unknownHandle)).hasMessageContaining("hipIpcOpenMemHandle");
+        assertThatThrownBy(() -> link.establish(unknownHandle)).hasMessageContaining("another PID namespace");
         assertThatThrownBy(() -> link.establish(new byte[3])).hasFieldOrPropertyWithValue("kind", Kind.PROTOCOL);
         link.establish(answer);
     }
@@ -124,13 +121,5 @@ class XgmiOnStandInTest extends GpuContract {
         LeakCheck.assertNoLeak(config().build(), 100);
 
         eventually().untilAsserted(() -> assertThat(counts()).isEqualTo(new Counts(0, 0, 0, counts().copies())));
-    }
-
-    private static Counts counts() {
-        long[] counts = new long[4];
-        NativeLibrary.getInstance(GpuStandIn.HIP.library().toString(), Map.of(Library.OPTION_OPEN_FLAGS, 1))
-                .getFunction("stand_in_counts")
-                .invokeVoid(new Object[] {counts});
-        return new Counts(counts[0], counts[1], counts[2], counts[3]);
     }
 }
