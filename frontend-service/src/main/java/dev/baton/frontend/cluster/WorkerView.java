@@ -126,7 +126,7 @@ record WorkerView(
             return fault.getMessage();
         }
         if (!endpoint.listed()) {
-            return "no longer in DNS, so it gets no new requests";
+            return "no longer in DNS or the settings, so it gets no new requests";
         }
         if (live == null || embeds()) {
             return null;

@@ -8,6 +8,7 @@ import dev.baton.frontend.cluster.Cluster;
 import dev.baton.frontend.cluster.Worker;
 import dev.baton.frontend.engines.files.TinyTokenizer;
 import dev.baton.protocol.Role;
+import dev.baton.settings.reload.Reloadable;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -16,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.reactivestreams.FlowAdapters;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.context.ConfigurableApplicationContext;
 import reactor.core.publisher.BaseSubscriber;
 import tools.jackson.databind.JsonNode;
@@ -94,6 +101,27 @@ final class Deployment<W extends FakeWorker> implements AutoCloseable {
         all.put("port", "--server.port=0");
         context = SpringApplication.run(FrontendApplication.class, all.values().toArray(String[]::new));
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+    }
+
+    /** Reloads, as if these settings of the model had been changed in a file. */
+    void edit(Map<String, String> changes) {
+        var changed = new MapConfigurationPropertySource();
+        changes.forEach((name, value) -> changed.put("baton.models.theirs." + name, value));
+        var sources = new ArrayList<ConfigurationPropertySource>(List.of(changed));
+        ConfigurationPropertySources.get(context.getEnvironment()).forEach(sources::add);
+        var edit = new Reloadable.Edit() {
+            @Override
+            public <T> T bind(Class<T> type) {
+                return new Binder(sources)
+                        .bindOrCreate(
+                                type.getAnnotation(ConfigurationProperties.class)
+                                        .value(),
+                                type);
+            }
+        };
+        context.getBeansOfType(Reloadable.class)
+                .values()
+                .forEach(bean -> bean.prepare(edit).run());
     }
 
     List<W> all() {

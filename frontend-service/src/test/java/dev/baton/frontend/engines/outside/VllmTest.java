@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.frontend.StubWorker;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -48,6 +49,22 @@ class VllmTest extends TicketEngineContract<FakeVllm> {
                 .allMatch(worker -> worker.path("reason").isNull())
                 .extracting(worker -> worker.path("engine").asString())
                 .containsExactlyInAnyOrder("baton", "vllm", "vllm", "vllm", "vllm");
+    }
+
+    @Test
+    void itsWorkersAndTheirKeyFollowAnEditOfTheSettings() {
+        try {
+            up.edit(Map.of("decode", up.decode.get(0).id()));
+            up.awaitReady(3);
+            assertThat(text(up.reply(TEXT, ASK))).isEqualTo(ANSWER);
+
+            up.edit(Map.of("api-key", "another"));
+            up.awaitReady(0);
+            assertThat(up.get("/v1/cluster").body()).contains("baton.models.theirs.api-key");
+        } finally {
+            up.edit(Map.of());
+        }
+        up.awaitReady(4);
     }
 
     @Test
