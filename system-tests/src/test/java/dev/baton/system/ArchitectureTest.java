@@ -145,6 +145,18 @@ class ArchitectureTest {
                 .check(MAIN);
     }
 
+    /** So it starts at once, and works against a frontend of another release. */
+    @Test
+    void theStatusCommandIsOnlyAClient() {
+        classes()
+                .that()
+                .resideInAPackage("..frontend.status")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("..frontend.status", "java..", "javax..", "tools.jackson..", "org.jspecify..")
+                .check(MAIN);
+    }
+
     @Test
     void noApiKnowsAnother() {
         slices().matching("..frontend.api.(*)..")
