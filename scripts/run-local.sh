@@ -4,15 +4,27 @@ set -euo pipefail
 
 START_LIMIT_SECONDS=1800
 
-root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# What the launcher itself acts on, and so must look up in the file of --config.
+FILE_SETTINGS=(server.address server.port baton.api.keys baton.api.tenants baton.cluster-token baton.model
+  baton.discovery.urls baton.discovery.dns baton.discovery.min-workers baton.engine.devices
+  baton.worker.id baton.worker.bind-address baton.worker.port baton.worker.transfer-port)
+
+# This folder is scripts/ in a checkout, and bin/ in the release archive. Either may be behind a link.
+self=${BASH_SOURCE[0]}
+while [[ -L $self ]]; do
+  target=$(readlink "$self")
+  if [[ $target == /* ]]; then self=$target; else self=$(dirname "$self")/$target; fi
+done
+bin=$(CDPATH='' cd "$(dirname "$self")" && pwd)
+root=${bin%/*}
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 # shellcheck source=scripts/lib/settings.sh
-source "$root/scripts/lib/settings.sh"
+source "$bin/lib/settings.sh"
 # shellcheck source=scripts/lib/options.sh
-source "$root/scripts/lib/options.sh"
+source "$bin/lib/options.sh"
 # shellcheck source=scripts/lib/gpus.sh
-source "$root/scripts/lib/gpus.sh"
+source "$bin/lib/gpus.sh"
 
 say() { echo "run-local: $*" >&2; }
 
@@ -34,7 +46,7 @@ check_model() {
 check_java() {
   local major
   major=$("$java" -version 2>&1 | sed -n 's/.* version "\([0-9]*\).*/\1/p') || true
-  ((${major:-0} >= 17)) || die "'$java' is not Java 17 or later. Install a JDK, or set JAVA_HOME."
+  ((${major:-0} >= 17)) || die "'$java' is not Java 17 or later. Install one, or set JAVA_HOME."
 }
 
 # reachable_at BIND_ADDRESS: where a client on this machine finds such a server.
@@ -45,23 +57,13 @@ reachable_at() {
   esac
 }
 
-url_of() { if [[ $1 == *:* ]]; then echo "http://[$1]:$2"; else echo "http://$1:$2"; fi; }
+address_of() { if [[ $1 == *:* ]]; then echo "[$1]:$2"; else echo "$1:$2"; fi; }
 
 listening() { (exec 3<>"/dev/tcp/$1/$2") 2>/dev/null; }
 
-# ask_frontend PATH: prints the reply, head and body. Plain bash, so that a JDK and Maven are all that one needs.
-ask_frontend() (
-  local line
-  exec 3<>"/dev/tcp/$host/$port" || exit 1
-  printf 'GET %s HTTP/1.0\r\nHost: localhost\r\n%s\r\n' "$1" "${api_key:+Authorization: Bearer $api_key$'\r\n'}" >&3
-  while IFS= read -r -t 2 line <&3 || [[ -n ${line-} ]]; do
-    printf '%s\n' "$line"
-    line=''
-  done
-) 2>/dev/null
-
 build_if_stale() {
   local role jar jars=() stale=''
+  [[ -f $root/pom.xml && ${BATON_SKIP_BUILD-} != 1 ]] || return 0
   for role in prefill decode frontend; do
     jar=$root/$role-service/target/$role-service.jar
     jars+=("$jar")
@@ -76,6 +78,25 @@ build_if_stale() {
   touch "${jars[@]}" # Maven leaves alone a jar that the change does not concern
 }
 
+read_config() {
+  local line
+  run_step "$bin/baton" file-values "$config" "${FILE_SETTINGS[@]}" >"$scratch/values" || die "'$config' is not usable"
+  while IFS= read -r line; do
+    # JAVA_OPTS can make the JVM print lines of its own.
+    [[ " ${FILE_SETTINGS[*]} " != *" ${line%%=*} "* ]] || give file "$line"
+  done <"$scratch/values"
+}
+
+# Sets `host` and `port`.
+check_settings() {
+  local role
+  port=$(setting frontend server.port)
+  require_number --port "${port:=8000}" 1 65535
+  for role in $worker_roles; do check_model "$role"; done
+  host=$(reachable_at "$(setting frontend server.address)")
+  ! listening "$host" "$port" || die "port $port is in use. Stop what listens there, or choose another with --port."
+}
+
 # The workers would do this themselves, but with a progress bar torn by the log's prefixes, and with a checksum that
 # is many times slower without the optimising compiler.
 fetch_models() {
@@ -86,7 +107,7 @@ fetch_models() {
     # With no model in sight, one of Spring's other sources may name one.
     [[ -n $source || -z $elsewhere ]] || continue
     [[ $source != synthetic:* && $source != "$fetched" ]] || continue
-    run_step "$root/scripts/baton" fetch "$source" >/dev/null || die "the model is not usable"
+    run_step "$bin/baton" fetch "$source" >/dev/null || die "the model is not usable"
     fetched=$source
   done
 }
@@ -100,7 +121,7 @@ find_gpus() {
     if [[ -n $devices ]]; then claimed+=,$devices; else takers=$((takers + ${!role})); fi
   done
   ((takers > 0)) || return 0
-  if run_step "$root/scripts/baton" gpus >"$scratch/gpus"; then
+  if run_step "$bin/baton" gpus >"$scratch/gpus"; then
     read -ra gpus <<<"$(free_gpus "$claimed" <"$scratch/gpus")"
   else
     say "the GPUs could not be listed, so each worker will use all that it finds"
@@ -121,11 +142,20 @@ pick_worker_port() {
   local tries
   for ((tries = 0; tries < 100; tries++)); do
     worker_port=$((20000 + RANDOM % 12000))
-    if [[ $worker_port != "$port" && $urls, != *":$worker_port,"* ]] && ! listening "$worker_host" "$worker_port"; then
+    if [[ $worker_port != "$port" && "${addresses[*]-} " != *":$worker_port "* ]] && ! listening "$worker_host" "$worker_port"; then
       return
     fi
   done
   die "found no free port for a worker"
+}
+
+# listed_port ROLE: prints the role's usual port if it is free and the file lists it, as the sample does, and else 0.
+# The frontend would otherwise show that address as a worker that is unreachable.
+listed_port() {
+  local usual=8200
+  [[ $1 == decode ]] || usual=8100
+  if [[ -n $config && $usual != "$port" && $(setting frontend baton.discovery.urls) == *"//$(address_of "$worker_host" $usual)"* ]] &&
+    ! listening "$worker_host" $usual; then echo $usual; else echo 0; fi
 }
 
 # series_port ROLE NUMBER NAME: prints the worker's port, or 0 for any. Workers cannot share one, so a given port
@@ -144,8 +174,9 @@ start_worker() {
   worker_host=$(reachable_at "$(setting "$1" baton.worker.bind-address)")
   worker_port=$(series_port "$1" "$2" baton.worker.port)
   transfer_port=$(series_port "$1" "$2" baton.worker.transfer-port)
+  ((worker_port > 0 || $2 > 1)) || worker_port=$(listed_port "$1")
   ((worker_port > 0)) || pick_worker_port
-  urls=${urls:+$urls,}$(url_of "$worker_host" "$worker_port")
+  addresses+=("$(address_of "$worker_host" "$worker_port")")
 
   id=$(setting "$1" baton.worker.id)
   own=("baton.worker.id=${id:+$id-}$1-$2" "baton.worker.port=$worker_port" "baton.worker.transfer-port=$transfer_port")
@@ -156,7 +187,17 @@ start_worker() {
   collect_arguments "$1" "${own[@]}"
   # Not as the settings themselves, which would beat those in a file of the user's.
   start_service "$1-$2" env -u SERVER_PORT -u SERVER_ADDRESS "BATON_GPU_SHARE=$share" "BATON_THREAD_SHARE=$threads" \
-    "$root/scripts/baton" "$1" "${arguments[@]}"
+    "$bin/baton" "$1" "${arguments[@]}"
+}
+
+# Prints the setting by which the frontend finds the launcher's workers, beside any of the user's. A list on the command
+# line hides the file's. So with a file they go into `dns`, which takes addresses too, and its `urls` can still reload.
+discovery() {
+  local name=baton.discovery.urls prefix=http:// list address
+  [[ -z $config ]] || name=baton.discovery.dns prefix=''
+  list=$(setting frontend "$name")
+  for address in "${addresses[@]}"; do list=${list:+$list,}$prefix$address; done
+  echo "$name=$list"
 }
 
 start_cluster() {
@@ -174,18 +215,18 @@ start_cluster() {
     '') ((${#gpus[@]} > 0)) || export BATON_QUICK_START=1 ;;
   esac
 
-  urls=$(setting frontend baton.discovery.urls)
+  addresses=()
   for ((n = 1; n <= prefill; n++)); do start_worker prefill "$n"; done
   for ((n = 1; n <= decode; n++)); do start_worker decode "$n"; done
   min_workers=$(setting frontend baton.discovery.min-workers)
-  collect_arguments frontend "server.port=$port" "baton.discovery.urls=$urls" \
-    "baton.discovery.min-workers=${min_workers:-$workers}"
-  start_service frontend "$root/scripts/baton" frontend "${arguments[@]}"
+  collect_arguments frontend "server.port=$port" "$(discovery)" "baton.discovery.min-workers=${min_workers:-$workers}"
+  start_service frontend env "RUN_LOCAL_REPORT=$scratch/report" "$bin/baton" frontend "${arguments[@]}"
 }
 
+# The frontend writes the report once the cluster is healthy. LauncherReport.java has its form.
 await_healthy() {
   local deadline=$((SECONDS + START_LIMIT_SECONDS))
-  until [[ $(ask_frontend /health) == HTTP/1.?\ 200* ]]; do
+  until [[ -f $scratch/report ]]; do
     if reap_one; then
       stop_all
       say "$ended could not start (exit status $ended_status). It said:"
@@ -197,15 +238,22 @@ await_healthy() {
   done
 }
 
+reported() { sed -n "s/^$1 //p" "$scratch/report"; }
+
 announce() {
-  local url name authorization=''
-  url=$(url_of "$host" "$port")
-  name=$(ask_frontend /v1/models | sed -En 's/.*"id": *("([^"\\]|\\.)*").*/\1/p' | sed "s/'/\\\\u0027/g") || true
+  local url name authorization='' verdict='Baton is ready. '
+  url=$(reported scheme)://$(address_of "$host" "$port")
+  name=$(reported model | sed -n "s/'/\\\\u0027/g; 1p")
+  [[ -z $(reported unpaired) ]] || verdict="Baton runs, but these workers cannot pair, so no KV moves to or from them:
+$(reported unpaired | sed 's/^/  /')
+Make that field equal, and start again. Until then, a decode worker without a partner reads prompts itself.
+
+"
   # shellcheck disable=SC2016 # for the user's shell to expand, so that the key stays out of logs
-  [[ -z $api_key ]] || authorization=' -H "Authorization: Bearer $BATON_API_KEY"'
+  ! has_keys || authorization=' -H "Authorization: Bearer $BATON_API_KEY"'
   cat <<TEXT
 
-Baton is ready. The cluster page is at $url/ and Ctrl-C stops everything. Try:
+${verdict}The cluster page is at $url/ and Ctrl-C stops everything. Try:
 
 curl -N $url/v1/chat/completions$authorization -H 'Content-Type: application/json' -d '{${name:+"\"model\": $name, "}"messages": [{"role": "user", "content": "Why is the sky blue?"}], "max_tokens": 100, "stream": true}'
 
@@ -224,20 +272,20 @@ supervise() {
 
 parse_options "$@"
 if ((prefill > 0)); then worker_roles='prefill decode'; else worker_roles=decode; fi
-port=$(setting frontend server.port)
-require_number --port "${port:=8000}" 1 65535
-for role in $worker_roles; do check_model "$role"; done
-host=$(reachable_at "$(setting frontend server.address)")
-api_key=$(setting frontend baton.api.keys | cut -d, -f1)
-! listening "$host" "$port" || die "port $port is in use. Stop what listens there, or choose another with --port."
+# Reading a file takes the jars, which may need building. Without one, a mistake is refused at once.
+[[ -n $config ]] || check_settings
 check_java
 
 # shellcheck source=scripts/lib/children.sh
-source "$root/scripts/lib/children.sh"
-run_step "$root/scripts/install-llama.sh" >"$scratch/llama-home" || die "llama.cpp could not be installed"
+source "$bin/lib/children.sh"
+build_if_stale
+if [[ -n $config ]]; then
+  read_config
+  check_settings
+fi
+run_step "$bin/install-llama.sh" >"$scratch/llama-home" || die "llama.cpp could not be installed"
 LLAMA_HOME=$(<"$scratch/llama-home")
 export LLAMA_HOME
-[[ ${BATON_SKIP_BUILD-} == 1 ]] || build_if_stale
 fetch_models
 find_gpus
 start_cluster

@@ -5,8 +5,8 @@ MAX_WORKERS_PER_ROLE=32
 
 usage() {
   cat <<'TEXT'
-Usage: scripts/run-local.sh [--model M] [--port 8000] [--prefill 1] [--decode 1] [--threads N] [--transport T]
-                            [--set NAME=VALUE]... [--prefill-set|--decode-set|--frontend-set NAME=VALUE]...
+Usage: run-local.sh [--model M] [--port 8000] [--prefill 1] [--decode 1] [--threads N] [--transport T]
+                    [--config FILE] [--set NAME=VALUE]... [--prefill-set|--decode-set|--frontend-set NAME=VALUE]...
 
   --model      a GGUF file, hf:OWNER/REPO[:FILE], or synthetic:tiny or synthetic:135m (random weights)
   --port       where the API and the cluster page listen
@@ -14,13 +14,14 @@ Usage: scripts/run-local.sh [--model M] [--port 8000] [--prefill 1] [--decode 1]
   --decode     how many decode workers to start
   --threads    each worker's own share of the cores; by default they are shared out
   --transport  auto, rdma, xgmi, cuda-ipc, ucx, shm, tcp, or a list in order of preference, such as rdma,tcp
+  --config     a YAML file of settings for every service, which ranks below the options and the environment
   --set        a setting for every service, such as baton.engine.context=4096
   --prefill-set, --decode-set, --frontend-set
                a setting for that role only, which wins over --set
 
 The GPUs are dealt out among the workers, unless baton.engine.devices chooses them.
-'scripts/baton ROLE --help' lists the settings. The environment gives them too, as BATON_ENGINE_CONTEXT=4096 does.
-JAVA_OPTS adds JVM flags. BATON_SKIP_BUILD=1 uses the jars as they are.
+'baton ROLE --help' lists the settings. The environment gives them too, as BATON_ENGINE_CONTEXT=4096 does.
+JAVA_OPTS adds JVM flags. In a checkout, BATON_SKIP_BUILD=1 uses the jars as they are.
 TEXT
 }
 
@@ -44,6 +45,8 @@ give_option() {
   [[ $2 == all || $(key_of "$name") != baton.clustertoken ]] ||
     refuse "every service needs the same $name, so give it in BATON_CLUSTER_TOKEN or with --set"
   case $2:$name in
+    all:*) ;;
+    *:baton.config) refuse "the launcher takes one file for every service, so give it with --config" ;;
     frontend:baton.model | frontend:baton.model-name | frontend:baton.worker.* | frontend:baton.engine.* | frontend:baton.cache.* | frontend:baton.transfer.*)
       refuse "$name is a worker's setting, so $1 would do nothing"
       ;;
@@ -54,7 +57,7 @@ give_option() {
   give "$2" "$3"
 }
 
-# Sets `prefill` and `decode`. Every other option gives a setting.
+# Sets `prefill`, `decode` and `config`, the path of the settings file. Every other option gives a setting.
 parse_options() {
   local flag value
   prefill=1 decode=1
@@ -62,7 +65,7 @@ parse_options() {
     flag=${1%%=*}
     case $flag in
       -h | --help) usage && exit 0 ;;
-      --model | --port | --prefill | --decode | --threads | --transport) ;;
+      --model | --port | --prefill | --decode | --threads | --transport | --config) ;;
       --set | --prefill-set | --decode-set | --frontend-set) ;;
       *) refuse "unknown option '$flag'" ;;
     esac
@@ -73,6 +76,9 @@ parse_options() {
   done
   require_number --prefill "$prefill" 0 "$MAX_WORKERS_PER_ROLE"
   require_number --decode "$decode" 1 "$MAX_WORKERS_PER_ROLE"
+  config=$(setting all baton.config)
+  [[ $config != \~/* ]] || config=${HOME-}/${config#*/} # the shell leaves the ~ of --config=~/FILE
+  [[ -z $config || (-f $config && -r $config) ]] || refuse "there is no settings file '$config' that this user can read"
 }
 
 # take_option FLAG VALUE
@@ -82,6 +88,7 @@ take_option() {
   case $1 in
     --prefill) prefill=$2 ;;
     --decode) decode=$2 ;;
+    --config) give all "baton.config=$2" ;;
     --model) give all "baton.model=$2" ;;
     --port) give frontend "server.port=$2" ;;
     --threads)

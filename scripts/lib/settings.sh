@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# The settings on the launcher's command line, and which of them each role gets.
+# The settings that the launcher was given, and which of them each role gets.
 
-# One entry a setting, by index, in the order given. A scope is a role, or "all".
+# One entry a setting, by index, in the order given. A scope is a role, "all", or "file" for what --config gives.
 given_scopes=()
 given_keys=()
 given_pairs=()
@@ -29,16 +29,22 @@ last_given() {
 # winner ROLE NAME: prints the index of the entry that holds for the role, or fails.
 winner() { last_given "$1" "$2" || last_given all "$2"; }
 
-# setting ROLE NAME: its value from the command line, or else from the environment under either spelling.
+# setting ROLE NAME: its value from the command line, or else from the environment under either spelling, or the file.
 setting() {
-  local i spaced joined
+  local i spaced joined filed=''
   if i=$(winner "$1" "$2"); then
     printf '%s' "${given_pairs[i]#*=}"
     return
   fi
+  if i=$(last_given file "$2"); then filed=${given_pairs[i]#*=}; fi
   spaced=$(echo "$2" | tr '[:lower:].-' '[:upper:]__')
   joined=$(echo "${2//-/}" | tr '[:lower:].' '[:upper:]_')
-  printf '%s' "${!joined:-${!spaced-}}"
+  printf '%s' "${!joined:-${!spaced:-$filed}}"
+}
+
+# Succeeds if the frontend will ask its clients for a key.
+has_keys() {
+  [[ -n $(setting frontend baton.api.keys)${!BATON_API_TENANTS_*} || ${given_keys[*]-} == *baton.api.tenants* ]]
 }
 
 # collect_arguments ROLE NAME=VALUE...: sets `arguments` to these, and to the role's other settings. Each name comes

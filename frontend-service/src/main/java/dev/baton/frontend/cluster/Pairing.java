@@ -3,12 +3,29 @@ package dev.baton.frontend.cluster;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Explains why a worker has no partner. */
-final class Pairing {
+public final class Pairing {
     private Pairing() {}
+
+    /** Those of the workers that have no partner among them, each with the reason. An embedding model needs none. */
+    public static Map<Worker, String> mismatches(List<Worker> workers) {
+        List<Worker> pairing =
+                workers.stream().filter(worker -> !worker.card().embeds()).toList();
+        Map<Worker, String> mismatches = new LinkedHashMap<>();
+        for (Worker worker : pairing) {
+            List<WorkerStatus> peers = pairing.stream()
+                    .filter(other -> couldPair(worker, other))
+                    .map(Worker::status)
+                    .toList();
+            mismatch(worker.status(), peers).ifPresent(reason -> mismatches.put(worker, reason));
+        }
+        return mismatches;
+    }
 
     /** Baton's own workers are all listed together, and another engine's with their model. */
     static boolean couldPair(Worker worker, Worker other) {

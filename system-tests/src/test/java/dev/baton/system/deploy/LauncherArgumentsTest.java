@@ -26,6 +26,7 @@ class LauncherArgumentsTest {
               -version) echo 'openjdk version "17.0.1"' ;;
               -XshowSettings*) [ -z "$BEHIND_SHIM" ] || echo "    java.home = $BEHIND_SHIM" >&2 ;;
               *ListGpus) [ "$GPUS" != broken ] && echo '[gc] Using Serial' && printf '%s\\n' $GPUS ;;
+              *FileValues*) echo '[gc] Using Serial' && printf '%s\\n' $FILED ;;
               *FetchModel*) for model; do :; done; echo "fetched <$model>" >&2 ;;
               *) printf '%s\\n' "$@" "share=$BATON_GPU_SHARE" started && exec sleep 300 ;;
             esac
@@ -128,6 +129,35 @@ class LauncherArgumentsTest {
         assertThat(values("decode-2", "--baton.worker.id")).containsExactly("box-decode-2");
         assertThat(output.lines().filter(line -> line.startsWith("fetched")))
                 .containsExactly("fetched <>", "fetched <hf:a/b>");
+    }
+
+    @Test
+    void aFileRanksBelowTheEnvironmentAndKeepsItsOwnUrls() throws IOException {
+        Path file = Files.createFile(root.resolve("my settings.yaml"));
+        environment.put("BATON_WORKER_PORT", "8100");
+        environment.put("FILED", "baton.worker.port=9100 baton.worker.bind-address=::1 baton.discovery.dns=far:1");
+
+        launch(1, 1, "--config", file.toString());
+
+        assertThat(List.of("frontend", "prefill-1", "decode-1"))
+                .allSatisfy(
+                        service -> assertThat(values(service, "--baton.config")).containsExactly(file.toString()));
+        assertThat(values("frontend", "--baton.discovery.dns")).containsExactly("far:1,[::1]:8100,[::1]:8102");
+        assertThat(values("frontend", "--baton.discovery.urls")).isEmpty();
+        assertThat(values("decode-1", "--baton.worker.bind-address")).isEmpty();
+    }
+
+    /** Not on 127.0.0.1, where a developer's own workers may have those ports. */
+    @Test
+    void aRolesFirstWorkerTakesItsUsualPortIfTheFileListsThat() throws IOException {
+        environment.put("FILED", "baton.worker.bind-address=127.0.0.9 baton.discovery.urls=http://127.0.0.9:8200/");
+
+        launch(1, 2, "--config", Files.createFile(root.resolve("baton.yaml")).toString());
+
+        assertThat(values("frontend", "--baton.discovery.dns"))
+                .singleElement()
+                .asString()
+                .matches("127.0.0.9:\\d{5},127.0.0.9:8200,127.0.0.9:\\d{5}");
     }
 
     @Test

@@ -53,6 +53,7 @@ class LauncherIT {
                     .filter(line -> line.startsWith("curl "))
                     .findFirst()
                     .orElseThrow();
+            assertThat(launcher.output()).contains("Baton is ready. The cluster page is at " + url);
             assertThat(Command.start("sh", "-c", curl).succeeds()).contains("chat.completion.chunk", "data: [DONE]");
             assertThat(smokeTest("tcp").succeeds())
                     .containsPattern("transport +tcp\n +bytes moved +[1-9]")
@@ -88,6 +89,28 @@ class LauncherIT {
             assertThat(scratch).isEmptyDirectory();
             assertThat(smokeTest("tcp").fails()).contains("FAIL", url);
         }
+    }
+
+    @Test
+    void workersThatCannotPairAreNotCalledReady() {
+        String reason = "not paired with prefill-1: kv_type differs: f32 against f16";
+        try (Command launcher = launch(Map.of(), "--model=synthetic:tiny", "--decode-set=baton.engine.kv-type=f32")) {
+            String output = launcher.awaitOutput("\"stream\": true}'").output();
+
+            assertThat(output).doesNotContain("Baton is ready").contains("\n  decode-1 is " + reason);
+            Command status = Command.start("scripts/baton", "status", url);
+            assertThat(status.status()).isEqualTo(1);
+            assertThat(status.output()).contains("decode-1: " + reason);
+        }
+    }
+
+    @Test
+    void aFileThatIsNotYamlIsRefusedWithoutItsText(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("baton.yaml"), "baton:\n\tcluster-token: secret\n");
+
+        assertThat(launch(Map.of(), "--config", file.toString()).fails())
+                .contains("line 2", file.toString())
+                .doesNotContain("secret", "\tat ");
     }
 
     @Test
@@ -130,6 +153,8 @@ class LauncherIT {
             --transport tcp,      | --transport must be
             --model               | needs a value
             --model missing.gguf  | no model file
+            --config missing.yaml | no settings file
+            --decode-set baton.config=pom.xml | one file for every service
             --gpu                 | unknown option
             --set baton.model     | needs NAME=VALUE
             --set engine.threads=2             | full name
