@@ -10,7 +10,7 @@
 
   <artifactId>distribution</artifactId>
   <packaging>pom</packaging>
-  <description>The release archive: the three services and the command that starts them</description>
+  <description>The release archive: the three services, the commands that start them, and systemd units</description>
 
   <!-- These only order the build. -->
   <dependencies>

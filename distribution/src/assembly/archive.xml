@@ -26,10 +26,21 @@
       <includes>
         <include>baton</include>
         <include>install-llama.sh</include>
+        <include>lib/children.sh</include>
         <include>lib/debian-*.sh</include>
         <include>lib/gpu-flags.sh</include>
+        <include>lib/gpus.sh</include>
+        <include>lib/options.sh</include>
+        <include>lib/settings.sh</include>
+        <include>make-certificates.sh</include>
+        <include>run-local.sh</include>
         <include>test-inference.sh</include>
       </includes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/src/systemd</directory>
+      <outputDirectory>systemd</outputDirectory>
+      <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/..</directory>
@@ -37,6 +48,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>config/**</include>
         <include>docs/**</include>
       </includes>
     </fileSet>
