@@ -415,6 +415,15 @@ sections:
       - name: baton.transfer.rdma.queue-pairs
         computed: 2
         meaning: Queue pairs to each peer from each port, 1 to 16; at most 64 to a peer in all
+      - name: baton.transfer.rdma.traffic-class
+        computed: 0
+        meaning: The traffic class of RDMA packets, 0 to 255. On RoCE v2 it is four times the DSCP, plus the ECN bits
+      - name: baton.transfer.rdma.service-level
+        computed: 0
+        meaning: The service level, 0 to 15. On RoCE, 0 to 7 is the Ethernet priority
+      - name: baton.transfer.rdma.read-budget
+        computed: each device's `max_res_rd_atom`
+        meaning: The READs that a device serves at once, over all queue pairs. Set it, such as to 4096, where a device reports 0
 
 # What scripts and libraries read from the environment. They are no settings, and no mistake either.
 variables:
