@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import disk_tier
+import encryption
 import flood
 import footprint
 import frontend_alone
@@ -37,6 +38,7 @@ SCENARIOS = {
     "lent-cores": Scenario(one_phase.lent_cores),
     "lent-workers": Scenario(one_phase.lent_workers),
     "slow-link": Scenario(slow_link.run),
+    "encryption": Scenario(encryption.run, encryption.build),
     "second-turn": Scenario(reuse.second_turn),
     "routing": Scenario(reuse.routing),
     "from-disk": Scenario(restored.from_disk),

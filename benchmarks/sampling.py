@@ -15,14 +15,14 @@ def build() -> None:
     subprocess.run(command, cwd=servers.ROOT, check=True)
 
 
-def java(main: str, *flags: str) -> list[str]:
-    """The command for a class among the engine's tests."""
+def java(main: str, *flags: str, library: str = "engine") -> list[str]:
+    """The command for a class among a library's tests."""
     return [
         str(servers.ROOT / "scripts" / "lab" / "llama" / "bin" / "java"),
         *flags,
         "--enable-native-access=ALL-UNNAMED",
-        f"-Dloader.path={servers.ROOT}/engine-lib/target/test-classes",
-        f"-Dloader.main=dev.baton.engine.{main}",
+        f"-Dloader.path={servers.ROOT}/{library}-lib/target/test-classes",
+        f"-Dloader.main=dev.baton.{library}.{main}",
         f"--class-path={servers.ROOT}/decode-service/target/decode-service.jar",
         "org.springframework.boot.loader.launch.PropertiesLauncher",
     ]

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>settings-lib</artifactId>
-  <description>The catalogue of settings, their help text, the warning about unknown ones, their files and reloading, and the servers' body timeout</description>
+  <description>The catalogue of settings, their help text, the warning about unknown ones, their files and reloading, the servers' body timeout, and the TLS bundle</description>
 
   <dependencies>
     <dependency>

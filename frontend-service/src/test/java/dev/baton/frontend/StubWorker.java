@@ -37,6 +37,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -125,9 +126,13 @@ public final class StubWorker implements AutoCloseable {
     private final DisposableServer server;
 
     public StubWorker(Role role, String id, int port) {
+        this(role, id, port, server -> server);
+    }
+
+    public StubWorker(Role role, String id, int port, UnaryOperator<HttpServer> setUp) {
         this.role = role;
         this.id = id;
-        this.server = HttpServer.create()
+        this.server = setUp.apply(HttpServer.create())
                 .host("127.0.0.1")
                 .port(port)
                 .doOnChannelInit((observer, channel, address) -> connections.add(channel))

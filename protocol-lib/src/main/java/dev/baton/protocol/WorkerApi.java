@@ -56,6 +56,9 @@ public final class WorkerApi {
 
     public static final String REQUEST_ID_HEADER = "X-Request-ID";
 
+    /** What a worker's TLS certificate is issued for, since its address is not known beforehand. */
+    public static final String CERTIFICATE_NAME = "baton-worker";
+
     /** The longest that a live worker leaves a stream without an event. */
     public static final Duration HEARTBEAT = Duration.ofSeconds(1);
 

@@ -65,7 +65,7 @@ class ArchitectureTest {
                 .whereLayer("settings")
                 .mayNotAccessAnyLayer()
                 .whereLayer("worker")
-                .mayOnlyAccessLayers("transfer", "engine", "protocol")
+                .mayOnlyAccessLayers("transfer", "engine", "protocol", "settings")
                 .whereLayer("prefill")
                 .mayOnlyAccessLayers("worker", "transfer", "engine", "protocol")
                 .whereLayer("decode")

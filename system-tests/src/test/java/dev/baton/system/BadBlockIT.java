@@ -174,12 +174,12 @@ class BadBlockIT {
                     .until(() -> channel.tryReserve(reference.context().exportBytes(64)), Objects::nonNull);
             long size = reference.context().exportBlock(0, from, from + 64, slot.address(), slot.size());
             size -= fault == Fault.CUT_SHORT ? 100 : 0;
-            byte[] sealed = header.seal(slot.buffers(), size);
+            byte[] summed = header.withChecksum(slot.buffers(), size);
             if (fault == Fault.DAMAGED) {
                 ByteBuffer payload = slot.buffers().get(0);
                 payload.put((int) size - 9, (byte) ~payload.get((int) size - 9));
             }
-            slot.send(sealed, size).join();
+            slot.send(summed, size).join();
         }
 
         List<Integer> output() {

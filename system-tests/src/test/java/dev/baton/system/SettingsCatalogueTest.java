@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -152,7 +153,9 @@ class SettingsCatalogueTest {
 
             var found = new TreeMap<String, Bound>();
             String ownPackage = role.equals("frontend") ? "dev.baton.frontend" : "dev.baton";
-            for (BeanDefinition definition : scanner.findCandidateComponents(ownPackage)) {
+            var definitions = new LinkedHashSet<>(scanner.findCandidateComponents(ownPackage));
+            definitions.addAll(scanner.findCandidateComponents("dev.baton.settings"));
+            for (BeanDefinition definition : definitions) {
                 Class<?> type = ClassUtils.resolveClassName(definition.getBeanClassName(), service);
                 String prefix =
                         type.getAnnotation(ConfigurationProperties.class).value();

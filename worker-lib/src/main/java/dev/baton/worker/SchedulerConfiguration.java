@@ -4,6 +4,7 @@ import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.engine.TransferEngine;
 import dev.baton.worker.blocks.BlockIntake;
 import dev.baton.worker.blocks.Destinations;
+import dev.baton.worker.blocks.Envelope;
 import dev.baton.worker.fetch.FetchReceiver;
 import dev.baton.worker.http.EmbedController;
 import dev.baton.worker.http.GenerateController;
@@ -62,20 +63,23 @@ class SchedulerConfiguration {
     }
 
     @Bean
-    Destinations destinations(TransferEngine transfer, ChannelOptions options, WorkerMetrics metrics) {
-        return new Destinations(transfer, options, metrics);
+    Destinations destinations(
+            TransferEngine transfer, ChannelOptions options, Envelope envelope, WorkerMetrics metrics) {
+        return new Destinations(transfer, options, envelope, metrics);
     }
 
     @Bean
     BlockIntake blockIntake(
             TransferEngine transfer,
             ChannelOptions options,
+            Envelope envelope,
             FetchReceiver fetches,
             EngineThread engine,
             WorkerMetrics metrics) {
         return new BlockIntake(
                 transfer,
                 options,
+                envelope,
                 block -> {
                     if (!fetches.offer(block)) {
                         engine.submit(scheduler -> scheduler.receive(block));
@@ -85,8 +89,8 @@ class SchedulerConfiguration {
     }
 
     @Bean
-    Tickets tickets(BlockIntake intake, Identity identity) {
-        return new Tickets(intake.address(), identity.incarnation());
+    Tickets tickets(BlockIntake intake, Identity identity, Envelope envelope) {
+        return new Tickets(intake.address(), identity.incarnation(), envelope);
     }
 
     @Bean

@@ -6,6 +6,7 @@ import dev.baton.transfer.TransferConfig;
 import dev.baton.transfer.channel.ChannelOptions;
 import dev.baton.transfer.engine.TransferEngine;
 import dev.baton.worker.blocks.Destinations;
+import dev.baton.worker.blocks.Envelope;
 import dev.baton.worker.cache.CacheFaults;
 import dev.baton.worker.http.CallTracing;
 import dev.baton.worker.http.ClusterGuard;
@@ -44,7 +45,7 @@ import org.springframework.context.annotation.Import;
 
 /** A worker. A service adds its {@link Role} and its {@link BatchPolicy}. */
 @Configuration(proxyBeanMethods = false)
-@Import({SchedulerConfiguration.class, CacheConfiguration.class})
+@Import({SchedulerConfiguration.class, CacheConfiguration.class, EncryptionConfiguration.class})
 @EnableConfigurationProperties({WorkerSettings.class, ModelSettings.class})
 public class WorkerConfiguration {
     private static final Logger log = LoggerFactory.getLogger(WorkerConfiguration.class);
@@ -96,14 +97,14 @@ public class WorkerConfiguration {
 
     /** A slot holds one block. */
     @Bean
-    ChannelOptions channelOptions(WorkerSettings settings, LoadedModel model) {
+    ChannelOptions channelOptions(WorkerSettings settings, LoadedModel model, Envelope envelope) {
         WorkerSettings.Transfer transfer = settings.transfer();
         long largest = model.store().cache().layout().carriesState()
                 ? transfer.maxStateSize().toBytes()
                 : model.blockBytes();
         return ChannelOptions.defaults()
-                .withSlots(model.blockBytes(), transfer.slots())
-                .withMaxBlockBytes(largest)
+                .withSlots(envelope.wireBytes(model.blockBytes()), transfer.slots())
+                .withMaxBlockBytes(envelope.wireBytes(largest))
                 .withGpuStaging(transfer.gpuStaging())
                 .withGpuDevice(transfer.gpuDevice());
     }
@@ -183,7 +184,6 @@ public class WorkerConfiguration {
         return server -> {
             server.setAddress(settings.worker().bindAddress());
             server.setPort(settings.worker().port());
-            server.setSsl(null);
         };
     }
 

@@ -4,8 +4,6 @@ import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -26,14 +24,6 @@ public final class LineDecoder<E> {
     public LineDecoder(Parser<E> parser, int maxLineBytes) {
         this.parser = parser;
         this.maxLineBytes = maxLineBytes;
-    }
-
-    /** Releases the chunk. */
-    List<E> decode(DataBuffer chunk) {
-        byte[] bytes = new byte[chunk.readableByteCount()];
-        chunk.read(bytes);
-        DataBufferUtils.release(chunk);
-        return decode(bytes);
     }
 
     public List<E> decode(byte[] bytes) {

@@ -1,10 +1,21 @@
 package dev.baton.frontend.cluster;
 
 import dev.baton.protocol.WorkerError;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandshakeTimeoutException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
+import java.security.SignatureException;
+import java.security.cert.CertPathBuilderException;
+import java.security.cert.CertPathValidatorException;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.security.cert.PKIXReason;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -16,6 +27,8 @@ public final class WorkerFault extends RuntimeException {
     public enum Kind {
         /** No connection was made, so the worker never saw the request. */
         UNREACHABLE,
+        /** The TLS handshake failed, so the worker never saw the request. */
+        UNTRUSTED,
         /** The connection ended early, or carried something that is not the protocol. */
         BROKEN,
         SILENT,
@@ -54,8 +67,14 @@ public final class WorkerFault extends RuntimeException {
             if (cause instanceof WorkerFault fault) {
                 return fault;
             }
-            if (cause instanceof TimeoutException) {
+            if (cause instanceof TimeoutException || cause instanceof SslHandshakeTimeoutException) {
                 return silent();
+            }
+            if (cause instanceof NotSslRecordException) {
+                return new WorkerFault(Kind.UNTRUSTED, null, "it does not use TLS, and the frontend does");
+            }
+            if (cause instanceof SSLHandshakeException) {
+                return new WorkerFault(Kind.UNTRUSTED, null, whyUntrusted(cause));
             }
             if (cause instanceof ConnectException
                     || cause instanceof NoRouteToHostException
@@ -64,7 +83,29 @@ public final class WorkerFault extends RuntimeException {
             }
         }
         Throwable root = NestedExceptionUtils.getMostSpecificCause(error);
+        if (root instanceof ClosedChannelException) {
+            return broken("the connection was closed");
+        }
         return broken(root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage());
+    }
+
+    private static String whyUntrusted(Throwable handshake) {
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(handshake);
+        if (root instanceof CertificateExpiredException) {
+            return "its certificate has expired (" + root.getMessage() + ")";
+        }
+        if (root instanceof CertificateNotYetValidException) {
+            return "its certificate is not valid yet, or a clock is wrong (" + root.getMessage() + ")";
+        }
+        if (root instanceof CertPathBuilderException
+                || root instanceof SignatureException
+                || (root instanceof CertPathValidatorException path
+                        && path.getReason() == PKIXReason.NO_TRUST_ANCHOR)) {
+            return "its certificate is from no CA that the frontend trusts";
+        }
+        return root instanceof CertificateException
+                ? "its certificate is refused: " + root.getMessage()
+                : "the TLS handshake failed: " + root.getMessage();
     }
 
     public Kind kind() {

@@ -17,7 +17,7 @@ public final class Faults {
         WorkerError.Code code = fault.code();
         if (code == null) {
             return switch (fault.kind()) {
-                case UNREACHABLE -> FailureKind.UNREACHABLE;
+                case UNREACHABLE, UNTRUSTED -> FailureKind.UNREACHABLE;
                 case SILENT -> FailureKind.SILENT;
                 case BROKEN, REFUSED -> FailureKind.DIED;
             };

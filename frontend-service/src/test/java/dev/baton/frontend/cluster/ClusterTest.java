@@ -9,7 +9,6 @@ import dev.baton.frontend.StubWorker;
 import dev.baton.protocol.Fingerprint;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
-import io.micrometer.observation.ObservationRegistry;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -17,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -46,7 +46,7 @@ class ClusterTest {
                 "",
                 new ClusterSettings.Discovery(urls, List.of(dns), minWorkers, Duration.ofMillis(20)),
                 new ClusterSettings.Routing(strict, "", Duration.ofSeconds(30)));
-        client = new WorkerClient(settings, ObservationRegistry.NOOP);
+        client = new WorkerClient(settings, WorkerTls.OFF, Optional.empty());
         cluster = new Cluster(settings, new ModelSettings(Map.of()), client, List::of, host -> resolver.resolve(host));
         cluster.start();
     }

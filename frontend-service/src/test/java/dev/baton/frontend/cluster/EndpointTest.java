@@ -7,7 +7,6 @@ import dev.baton.frontend.StubWorker;
 import dev.baton.protocol.Fingerprint;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerStatus;
-import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +25,8 @@ class EndpointTest {
                     "",
                     new ClusterSettings.Discovery(List.of(), List.of(), 1, Duration.ofSeconds(1)),
                     new ClusterSettings.Routing(false, "", PATIENCE)),
-            ObservationRegistry.NOOP);
+            WorkerTls.OFF,
+            Optional.empty());
     /** The ready worker, each time that routing was told to look. */
     private final List<Optional<Worker>> routed = new CopyOnWriteArrayList<>();
 

@@ -8,7 +8,6 @@ import dev.baton.protocol.DecodeEvent;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 class LineDecoderTest {
@@ -18,7 +17,7 @@ class LineDecoderTest {
             new LineDecoder<>(new JsonMapper().readerFor(DecodeEvent.class)::readValue, 100);
 
     private List<DecodeEvent> decode(String chunk) {
-        return decoder.decode(DefaultDataBufferFactory.sharedInstance.wrap(chunk.getBytes(UTF_8)));
+        return decoder.decode(chunk.getBytes(UTF_8));
     }
 
     @Test

@@ -89,7 +89,8 @@ class KvHandOverInGuest {
                 .until(() -> channel.tryReserve(sequence.blockRoom(from, to)), Objects::nonNull)) {
             long size = sequence.exportBlock(from, to, slot.address());
             slot.send(
-                    new BlockHeader(1, 0, from, to, CachedTokens.NONE, chain.hashUpTo(to)).seal(slot.buffers(), size),
+                    new BlockHeader(1, 0, from, to, CachedTokens.NONE, chain.hashUpTo(to))
+                            .withChecksum(slot.buffers(), size),
                     size);
         }
     }

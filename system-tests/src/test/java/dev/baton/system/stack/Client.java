@@ -8,16 +8,23 @@ import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.security.cert.Certificate;
 import java.util.List;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Plain HTTP to one service. A body that is not already a string is written as JSON. */
+/** HTTP to one service. A body that is not already a string is written as JSON. */
 public final class Client {
     public static final JsonMapper JSON = new JsonMapper();
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+    private final HttpClient http;
     private final String url;
     private final List<String> headers;
 
@@ -38,8 +45,30 @@ public final class Client {
 
     /** The headers are names and values in turn. */
     public Client(String url, String... headers) {
+        this(HTTP, url, List.of(headers));
+    }
+
+    private Client(HttpClient http, String url, List<String> headers) {
+        this.http = http;
         this.url = url;
-        this.headers = List.of(headers);
+        this.headers = headers;
+    }
+
+    /** HTTPS to a loopback port, trusting the CA in that file alone. */
+    public static Client overTls(int port, Path authority) {
+        var stores = new PemSslStoreBundle(null, PemSslStoreDetails.forCertificate(authority.toString()));
+        HttpClient http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .sslContext(SslBundle.of(stores).createSslContext())
+                .build();
+        return new Client(http, "https://127.0.0.1:" + port, List.of());
+    }
+
+    public Certificate serverCertificate() throws SSLPeerUnverifiedException {
+        return send(request("/health").build(), HttpResponse.BodyHandlers.discarding())
+                .sslSession()
+                .orElseThrow()
+                .getPeerCertificates()[0];
     }
 
     public Reply get(String path) {
@@ -94,14 +123,14 @@ public final class Client {
         return headers.isEmpty() ? request : request.headers(headers.toArray(String[]::new));
     }
 
-    private static Reply whole(HttpRequest request) {
+    private Reply whole(HttpRequest request) {
         HttpResponse<String> response = send(request, HttpResponse.BodyHandlers.ofString());
         return new Reply(response.statusCode(), response.headers(), response.body());
     }
 
-    private static <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
+    private <T> HttpResponse<T> send(HttpRequest request, HttpResponse.BodyHandler<T> handler) {
         try {
-            return HTTP.send(request, handler);
+            return http.send(request, handler);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {

@@ -95,6 +95,14 @@ public final class Service implements AutoCloseable {
         return "http://127.0.0.1:" + port;
     }
 
+    public int port() {
+        return port;
+    }
+
+    public int transferPort() {
+        return transferPort;
+    }
+
     public long pid() {
         return process.pid();
     }

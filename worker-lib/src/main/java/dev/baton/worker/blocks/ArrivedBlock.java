@@ -1,9 +1,9 @@
 package dev.baton.worker.blocks;
 
 /**
- * A block in a receive slot.
+ * A block that holds a receive slot.
  *
- * @param intact its checksum is right
+ * @param intact it is as it was sent. If not, only the header's ticket and epoch mean anything
  * @param release returns the slot's credit; run exactly once
  */
 public record ArrivedBlock(

@@ -15,20 +15,26 @@ import org.jspecify.annotations.Nullable;
  *  | version | ticket | epoch | from | to | reused: memory, peer, disk | token hash | CRC32C |
  * </pre>
  *
- * <p>The checksum covers the fields before it, then the payload.
+ * <p>The checksum covers the fields before it, then the payload. A sealed block has {@link BlockCipher}'s tags instead.
  *
  * @param reusedTokens how long a prefix the sender took from its cache
  * @param tokenHash names the tokens before {@code to}, the model and the cache salt
  */
 public record BlockHeader(long ticket, int epoch, int from, int to, CachedTokens reusedTokens, BlockHash tokenHash) {
+    /** All but the checksum. */
+    static final int FIELD_BYTES = 52;
+
     private static final int VERSION = 2;
-    private static final int CHECKSUM_OFFSET = 52;
-    private static final int BYTES = 56;
+    private static final int BYTES = FIELD_BYTES + Integer.BYTES;
 
     /** The header's bytes, for a payload that is the first {@code size} bytes of these buffers. */
-    public byte[] seal(List<ByteBuffer> payload, long size) {
-        ByteBuffer header = ByteBuffer.allocate(BYTES)
-                .putInt(VERSION)
+    public byte[] withChecksum(List<ByteBuffer> payload, long size) {
+        ByteBuffer header = write(ByteBuffer.allocate(BYTES));
+        return header.putInt(checksum(header.array(), payload, size)).array();
+    }
+
+    ByteBuffer write(ByteBuffer out) {
+        return out.putInt(VERSION)
                 .putLong(ticket)
                 .putInt(epoch)
                 .putInt(from)
@@ -38,13 +44,15 @@ public record BlockHeader(long ticket, int epoch, int from, int to, CachedTokens
                 .putInt(reusedTokens.disk())
                 .putLong(tokenHash.high())
                 .putLong(tokenHash.low());
-        return header.putInt(checksum(header.array(), payload, size)).array();
     }
 
     /** Null when the bytes are no header of this version. The fields are not to be trusted until {@link #isIntact}. */
     public static @Nullable BlockHeader parse(byte[] bytes) {
-        ByteBuffer in = ByteBuffer.wrap(bytes);
-        if (bytes.length != BYTES || in.getInt() != VERSION) {
+        return bytes.length == BYTES ? read(ByteBuffer.wrap(bytes)) : null;
+    }
+
+    static @Nullable BlockHeader read(ByteBuffer in) {
+        if (in.getInt() != VERSION) {
             return null;
         }
         return new BlockHeader(
@@ -58,12 +66,12 @@ public record BlockHeader(long ticket, int epoch, int from, int to, CachedTokens
 
     public static boolean isIntact(byte[] header, List<ByteBuffer> payload) {
         return header.length == BYTES
-                && ByteBuffer.wrap(header).getInt(CHECKSUM_OFFSET) == checksum(header, payload, Long.MAX_VALUE);
+                && ByteBuffer.wrap(header).getInt(FIELD_BYTES) == checksum(header, payload, Long.MAX_VALUE);
     }
 
     private static int checksum(byte[] header, List<ByteBuffer> payload, long size) {
         var crc = new CRC32C();
-        crc.update(header, 0, CHECKSUM_OFFSET);
+        crc.update(header, 0, FIELD_BYTES);
         long left = size;
         for (ByteBuffer part : payload) {
             int count = (int) Math.min(left, part.remaining());

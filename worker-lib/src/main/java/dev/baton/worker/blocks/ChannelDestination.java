@@ -1,5 +1,6 @@
 package dev.baton.worker.blocks;
 
+import dev.baton.protocol.Ticket;
 import dev.baton.transfer.TransferException;
 import dev.baton.transfer.Transport;
 import dev.baton.transfer.channel.BlockChannel;
@@ -11,7 +12,8 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One channel to one receiving worker, from before it has connected until it has ended. */
-final class ChannelDestination implements Destination {
+final class ChannelDestination {
+    private final Envelope envelope;
     private final WorkerMetrics metrics;
     private final SpeedGauge speed = new SpeedGauge();
     private long lastArrival = System.nanoTime();
@@ -20,7 +22,8 @@ final class ChannelDestination implements Destination {
     private volatile @Nullable String failure;
     private volatile @Nullable Transport transport;
 
-    ChannelDestination(WorkerMetrics metrics) {
+    ChannelDestination(Envelope envelope, WorkerMetrics metrics) {
+        this.envelope = envelope;
         this.metrics = metrics;
     }
 
@@ -32,20 +35,35 @@ final class ChannelDestination implements Destination {
         failure = reason;
     }
 
-    @Override
-    public @Nullable CompletableFuture<?> trySend(BlockHeader header, long room, LongUnaryOperator export) {
+    /** The channel as one ticket's blocks use it. */
+    Destination under(Ticket ticket) {
+        return new Destination() {
+            @Override
+            public @Nullable CompletableFuture<?> trySend(BlockHeader header, long room, LongUnaryOperator export) {
+                return send(ticket, header, room, export);
+            }
+
+            @Override
+            public @Nullable String failure() {
+                return failure;
+            }
+        };
+    }
+
+    private @Nullable CompletableFuture<?> send(
+            Ticket ticket, BlockHeader header, long room, LongUnaryOperator export) {
         BlockChannel open = channel;
         if (open == null) {
             return null;
         }
-        try (Reservation slot = open.tryReserve(room)) {
+        try {
+            Reservation slot = open.tryReserve(envelope.wireBytes(room));
             if (slot == null) {
                 return null;
             }
-            long size = export.applyAsLong(slot.address());
-            byte[] sealed = header.seal(slot.buffers(), size);
+            CompletableFuture<Envelope.Delivery> sent = envelope.send(slot, ticket, header, room, export);
             long sentAt = System.nanoTime();
-            return slot.send(sealed, size).thenAccept(carrier -> arrived(size, sentAt, carrier));
+            return sent.thenAccept(delivery -> arrived(delivery.payloadBytes(), sentAt, delivery.transport()));
         } catch (TransferException e) {
             // The channel has ended, or this block is too large for it. Either way it fails this prompt alone.
             return CompletableFuture.failedFuture(e);
@@ -69,10 +87,5 @@ final class ChannelDestination implements Destination {
 
     synchronized double bytesPerSecond() {
         return speed.perSecond();
-    }
-
-    @Override
-    public @Nullable String failure() {
-        return failure;
     }
 }

@@ -20,21 +20,27 @@ public final class Destinations {
 
     private final TransferEngine transfer;
     private final ChannelOptions options;
+    private final Envelope envelope;
     private final WorkerMetrics metrics;
     private final Map<String, ChannelDestination> byIncarnation = new ConcurrentHashMap<>();
 
-    public Destinations(TransferEngine transfer, ChannelOptions options, WorkerMetrics metrics) {
+    public Destinations(TransferEngine transfer, ChannelOptions options, Envelope envelope, WorkerMetrics metrics) {
         this.transfer = transfer;
         this.options = options;
+        this.envelope = envelope;
         this.metrics = metrics;
     }
 
     /** Returns at once. {@code wake} runs whenever the destination may have a new answer. */
     public Destination to(Ticket ticket, Runnable wake) {
-        var fresh = new ChannelDestination(metrics);
+        var fresh = new ChannelDestination(envelope, metrics);
+        if (!envelope.suits(ticket)) {
+            fresh.ended("Only one of the two workers has TLS on, so no block may pass between them");
+            return fresh.under(ticket);
+        }
         ChannelDestination known = byIncarnation.putIfAbsent(ticket.decodeIncarnation(), fresh);
         if (known != null) {
-            return known;
+            return known.under(ticket);
         }
         CompletableFuture.completedFuture(ticket.transferAddress())
                 .thenCompose(address -> BlockChannel.connect(transfer, address, options))
@@ -56,7 +62,7 @@ public final class Destinations {
                     fresh.ended(reason);
                     wake.run();
                 });
-        return fresh;
+        return fresh.under(ticket);
     }
 
     /** Bytes per second by incarnation, where any have been sent. */

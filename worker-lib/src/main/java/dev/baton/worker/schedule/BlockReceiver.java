@@ -2,7 +2,6 @@ package dev.baton.worker.schedule;
 
 import dev.baton.protocol.CachedTokens;
 import dev.baton.protocol.DecodeEvent;
-import dev.baton.protocol.Ticket;
 import dev.baton.worker.blocks.ArrivedBlock;
 import dev.baton.worker.blocks.BlockHeader;
 import dev.baton.worker.kv.KvSequence;
@@ -39,10 +38,7 @@ final class BlockReceiver {
         epoch++;
         epochIsOpen = true;
         progressAt = clock.getAsLong();
-        Ticket first = task.ticket();
-        task.outbox()
-                .send(new DecodeEvent.AwaitingBlocks(new Ticket(
-                        first.id(), epoch, kv.filled(), first.transferAddress(), first.decodeIncarnation())));
+        task.outbox().send(new DecodeEvent.AwaitingBlocks(task.ticket().reissued(epoch, kv.filled())));
     }
 
     void closeEpoch() {

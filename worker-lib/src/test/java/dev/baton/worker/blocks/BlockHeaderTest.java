@@ -13,7 +13,8 @@ class BlockHeaderTest {
     private final BlockHeader header =
             new BlockHeader(-5, 2, 64, 128, new CachedTokens(64, 0, 0), new BlockHash(3, -4));
     private final byte[] payload = {1, 2, 3, 4, 5};
-    private final byte[] sealed = header.seal(List.of(ByteBuffer.wrap(Arrays.copyOf(payload, 9))), payload.length);
+    private final byte[] sealed =
+            header.withChecksum(List.of(ByteBuffer.wrap(Arrays.copyOf(payload, 9))), payload.length);
 
     @Test
     void survivesTheWireHoweverThePayloadIsSplit() {

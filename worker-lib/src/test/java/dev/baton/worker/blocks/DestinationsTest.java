@@ -37,7 +37,7 @@ class DestinationsTest {
     private final TransferEngine here = engine(0);
 
     private final Destinations destinations =
-            new Destinations(here, OPTIONS, new WorkerMetrics(new SimpleMeterRegistry()));
+            new Destinations(here, OPTIONS, new PlainEnvelope(), new WorkerMetrics(new SimpleMeterRegistry()));
     private final Semaphore wakeUps = new Semaphore(0);
     private final AtomicLong intactBytes = new AtomicLong();
     private final Set<Long> slotsUsed = ConcurrentHashMap.newKeySet();

@@ -20,7 +20,9 @@ import dev.baton.protocol.Ticket;
 import dev.baton.protocol.WorkerApi;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Calls to workers on behalf of one request. Whatever comes back is delivered through its mailbox. */
@@ -28,7 +30,7 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
 
     WorkerStream<DecodeEvent> generate(
             Worker worker, GenerateRequest request, WorkerStream.Reader<DecodeEvent> reader) {
-        return open(worker, WorkerApi.GENERATE, request, DecodeEvent.class, reader);
+        return open(worker, WorkerApi.GENERATE, request, DecodeEvent.class, WorkerCalls::isLast, reader);
     }
 
     /**
@@ -46,13 +48,13 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
         Fingerprint fingerprint = assignment.generator().worker().status().fingerprint();
         var request = new PrefillRequest(
                 prompt.tokens(), prompt.cacheSalt(), ticket, fingerprint, heldTicket, context.owner());
-        return open(sender, WorkerApi.PREFILL, request, PrefillEvent.class, reader);
+        return open(sender, WorkerApi.PREFILL, request, PrefillEvent.class, WorkerCalls::isLast, reader);
     }
 
     /** Asks {@code target} for a ticket for the blocks that its cache lacks. */
     WorkerStream<FetchEvent> fetch(Worker target, HashedPrompt prefix, WorkerStream.Reader<FetchEvent> reader) {
         var request = new FetchRequest(prefix.tokens(), prefix.cacheSalt(), context.owner());
-        return open(target, WorkerApi.FETCH, request, FetchEvent.class, reader);
+        return open(target, WorkerApi.FETCH, request, FetchEvent.class, WorkerCalls::isLast, reader);
     }
 
     /** Asks {@code holder} for as many of those as it has cached. */
@@ -60,17 +62,37 @@ record WorkerCalls(WorkerClient client, RequestContext context, Duration silence
             Worker holder, Worker target, HashedPrompt prefix, Ticket ticket, WorkerStream.Reader<FetchEvent> reader) {
         var request = new PrefillRequest(
                 prefix.tokens(), prefix.cacheSalt(), ticket, target.status().fingerprint(), null, context.owner());
-        return open(holder, WorkerApi.COPY, request, FetchEvent.class, reader);
+        return open(holder, WorkerApi.COPY, request, FetchEvent.class, WorkerCalls::isLast, reader);
     }
 
     WorkerStream<EmbedEvent> embed(Worker worker, List<int[]> inputs, WorkerStream.Reader<EmbedEvent> reader) {
         var request = new EmbedRequest(inputs, context.owner());
-        return open(worker, WorkerApi.EMBED, request, EmbedEvent.class, reader);
+        var awaited = new AtomicInteger(inputs.size());
+        Predicate<EmbedEvent> isLast = event -> event instanceof EmbedEvent.Failed
+                || (event instanceof EmbedEvent.Vector && awaited.decrementAndGet() == 0);
+        return open(worker, WorkerApi.EMBED, request, EmbedEvent.class, isLast, reader);
+    }
+
+    private static boolean isLast(DecodeEvent event) {
+        return event instanceof DecodeEvent.Finished || event instanceof DecodeEvent.Failed;
+    }
+
+    private static boolean isLast(PrefillEvent event) {
+        return event instanceof PrefillEvent.Done || event instanceof PrefillEvent.Failed;
+    }
+
+    private static boolean isLast(FetchEvent event) {
+        return event instanceof FetchEvent.Done || event instanceof FetchEvent.Failed;
     }
 
     private <E> WorkerStream<E> open(
-            Worker worker, String path, Object request, Class<E> event, WorkerStream.Reader<E> reader) {
-        return client.stream(worker, path, request, event, context.requestId())
+            Worker worker,
+            String path,
+            Object request,
+            Class<E> event,
+            Predicate<E> isLast,
+            WorkerStream.Reader<E> reader) {
+        return client.stream(worker, path, request, event, isLast, context.requestId())
                 .subscribeWith(new WorkerStream<>(context, new Heartbeats(worker, silenceTimeout), reader));
     }
 

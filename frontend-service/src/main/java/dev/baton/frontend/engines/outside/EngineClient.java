@@ -1,10 +1,7 @@
 package dev.baton.frontend.engines.outside;
 
-import io.micrometer.observation.Observation;
-import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
-import io.micrometer.tracing.handler.TracingObservationHandler;
+import dev.baton.frontend.cluster.TraceHeaders;
 import io.micrometer.tracing.propagation.Propagator;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.net.URI;
 import java.time.Duration;
@@ -14,7 +11,6 @@ import org.springframework.stereotype.Component;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.resources.LoopResources;
-import reactor.util.context.ContextView;
 
 /**
  * The connections to outside workers. No call is ever repeated, since a ticket must not be used twice. So a pooled
@@ -37,10 +33,10 @@ final class EngineClient implements DisposableBean {
 
     private final HttpClient calls = tuned(HttpClient.create(callPool));
     private final HttpClient polls = tuned(HttpClient.create(pollPool).runOn(pollThread));
-    private final Propagator propagator;
+    private final TraceHeaders trace;
 
     EngineClient(Optional<Propagator> propagator) {
-        this.propagator = propagator.orElse(Propagator.NOOP);
+        this.trace = new TraceHeaders(propagator.orElse(Propagator.NOOP));
     }
 
     HttpClient.RequestSender get(URI uri) {
@@ -51,14 +47,8 @@ final class EngineClient implements DisposableBean {
         return calls.post().uri(uri);
     }
 
-    /** Makes the worker's span a child of the client's request, if the call is for one. */
-    void continueTrace(ContextView context, HttpHeaders headers) {
-        context.<Observation>getOrEmpty(ObservationThreadLocalAccessor.KEY)
-                .map(request -> request.getContextView()
-                        .<TracingObservationHandler.TracingContext>get(TracingObservationHandler.TracingContext.class))
-                .map(TracingObservationHandler.TracingContext::getSpan)
-                .ifPresent(span ->
-                        propagator.inject(span.context(), headers, (carrier, name, value) -> headers.set(name, value)));
+    TraceHeaders trace() {
+        return trace;
     }
 
     @Override

@@ -2,13 +2,13 @@ package dev.baton.frontend.engines.outside;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.frontend.cluster.Exchange;
 import dev.baton.frontend.cluster.LineDecoder;
 import dev.baton.frontend.cluster.WorkerFault;
 import dev.baton.protocol.WorkerApi;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
-import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
@@ -61,7 +61,8 @@ public final class WorkerServer {
                         client.get(URI.create(url + path)),
                         (headers, trace) -> authorise(headers),
                         () -> new byte[0],
-                        checked(WorkerServer::whole))
+                        checked(WorkerServer::whole),
+                        () -> false)
                 .single()
                 .map(bytes -> new String(bytes, UTF_8));
     }
@@ -101,13 +102,14 @@ public final class WorkerServer {
                 (headers, trace) -> {
                     authorise(headers).set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON);
                     call.headers().forEach(headers::set);
-                    client.continueTrace(trace, headers);
+                    client.trace().add(trace, headers);
                     if (requestId != null) {
                         headers.set(WorkerApi.REQUEST_ID_HEADER, requestId);
                     }
                 },
                 () -> JSON.writeValueAsBytes(call.body()),
-                checked(read));
+                checked(read),
+                () -> false);
     }
 
     private HttpHeaders authorise(HttpHeaders headers) {
@@ -124,14 +126,7 @@ public final class WorkerServer {
     }
 
     private static Mono<byte[]> whole(ByteBufFlux body) {
-        return body.asByteArray()
-                .collect(ByteArrayOutputStream::new, (all, chunk) -> {
-                    if (all.size() + chunk.length > MAX_REPLY_BYTES) {
-                        throw WorkerFault.broken("a reply is longer than " + MAX_REPLY_BYTES + " bytes");
-                    }
-                    all.writeBytes(chunk);
-                })
-                .map(ByteArrayOutputStream::toByteArray);
+        return Exchange.whole(body, MAX_REPLY_BYTES);
     }
 
     private static JsonNode object(byte[] bytes) {

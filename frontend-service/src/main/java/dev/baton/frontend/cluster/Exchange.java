@@ -1,11 +1,14 @@
-package dev.baton.frontend.engines.outside;
+package dev.baton.frontend.cluster;
 
-import dev.baton.frontend.cluster.WorkerFault;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -24,12 +27,17 @@ import reactor.util.context.ContextView;
  * One HTTP call on a pooled connection, which is safe to cancel. Reactor Netty's own cancelling closes the connection even
  * when the whole reply has arrived unread, and by then another call may have it.
  */
-final class Exchange<T> extends BaseSubscriber<T> {
+public final class Exchange<T> extends BaseSubscriber<T> {
+    /** How long the end of a reply may lag behind the last of its content. */
+    private static final Duration LINGER = Duration.ofSeconds(1);
+
     private final FluxSink<T> sink;
+    private final BooleanSupplier ended;
     private volatile @Nullable Runnable hangUp;
 
-    private Exchange(FluxSink<T> sink) {
+    private Exchange(FluxSink<T> sink, BooleanSupplier ended) {
         this.sink = sink;
+        this.ended = ended;
     }
 
     /**
@@ -37,14 +45,16 @@ final class Exchange<T> extends BaseSubscriber<T> {
      *
      * @param head sets the request's headers, given the subscriber's context
      * @param body made on demand, so that an open stream does not keep it alive
+     * @param ended whether the reply has said all that it will. Cancelling then leaves the connection to the pool
      */
-    static <T> Flux<T> of(
+    public static <T> Flux<T> of(
             HttpClient.RequestSender request,
             BiConsumer<HttpHeaders, ContextView> head,
             Supplier<byte[]> body,
-            BiFunction<HttpClientResponse, ByteBufFlux, Publisher<T>> reply) {
+            BiFunction<HttpClientResponse, ByteBufFlux, Publisher<T>> reply,
+            BooleanSupplier ended) {
         return Flux.create(sink -> {
-            var exchange = new Exchange<T>(sink);
+            var exchange = new Exchange<T>(sink, ended);
             request.send((sent, outbound) -> {
                         outbound.withConnection(exchange::opened);
                         if (sink.isCancelled()) {
@@ -59,14 +69,33 @@ final class Exchange<T> extends BaseSubscriber<T> {
         });
     }
 
+    /** A reply's whole content, which may be empty. */
+    public static Mono<byte[]> whole(ByteBufFlux content, int maxBytes) {
+        return content.asByteArray()
+                .collect(ByteArrayOutputStream::new, (all, chunk) -> {
+                    if (all.size() + chunk.length > maxBytes) {
+                        throw WorkerFault.broken("a reply is longer than " + maxBytes + " bytes");
+                    }
+                    all.writeBytes(chunk);
+                })
+                .map(ByteArrayOutputStream::toByteArray);
+    }
+
     /** On the channel's own thread, it is certain whether the channel still belongs to this call. */
     private void opened(Connection connection) {
         Channel channel = connection.channel();
-        hangUp = () -> channel.eventLoop().execute(() -> {
+        Runnable close = () -> {
             if (connection.equals(Connection.from(channel))) {
                 channel.close();
             }
-        });
+        };
+        hangUp = () -> {
+            if (ended.getAsBoolean()) {
+                channel.eventLoop().schedule(close, LINGER.toMillis(), TimeUnit.MILLISECONDS);
+            } else {
+                channel.eventLoop().execute(close);
+            }
+        };
     }
 
     private void abandon() {

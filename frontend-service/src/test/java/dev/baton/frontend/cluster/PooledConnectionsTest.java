@@ -1,0 +1,109 @@
+package dev.baton.frontend.cluster;
+
+import static dev.baton.frontend.Bench.PATIENCE;
+import static dev.baton.frontend.Bench.SHORT;
+import static dev.baton.frontend.Bench.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.frontend.Bench;
+import dev.baton.frontend.StubWorker;
+import dev.baton.protocol.DecodeEvent;
+import dev.baton.protocol.GenerateRequest;
+import dev.baton.protocol.Role;
+import dev.baton.protocol.WorkerApi;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.ReferenceCountUtil;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
+
+class PooledConnectionsTest {
+    @RegisterExtension
+    final Bench bench = new Bench();
+
+    /** The connection of each generate call. */
+    private final List<Channel> used = new CopyOnWriteArrayList<>();
+    /** These seem open until they are next written to, as when a firewall has forgotten them. */
+    private final Set<Channel> stale = ConcurrentHashMap.newKeySet();
+
+    private final AtomicInteger staleUses = new AtomicInteger();
+    private final StubWorker decode = bench.add(new StubWorker(Role.DECODE, "d", 0, this::watched));
+
+    private HttpServer watched(HttpServer server) {
+        return server.doOnConnection(connection -> {
+                    if (connection instanceof HttpServerRequest request
+                            && request.uri().equals(WorkerApi.GENERATE)) {
+                        used.add(connection.channel());
+                    }
+                })
+                .doOnChannelInit((observer, channel, address) -> channel.pipeline()
+                        .addFirst(new ChannelInboundHandlerAdapter() {
+                            @Override
+                            public void channelRead(ChannelHandlerContext context, Object message) {
+                                if (stale.contains(channel)) {
+                                    ReferenceCountUtil.release(message);
+                                    staleUses.incrementAndGet();
+                                    context.close();
+                                } else {
+                                    context.fireChannelRead(message);
+                                }
+                            }
+                        }));
+    }
+
+    @Test
+    void aFinishedStreamLeavesItsConnectionForTheNextEvenIfItsEndComesLate() {
+        decode.answer = request -> StubWorker.says("Hi")
+                .apply(request)
+                .concatWith(Mono.delay(Duration.ofMillis(50)).then(Mono.empty()));
+        bench.start();
+
+        until(() -> {
+            bench.serve(SHORT);
+            return Set.copyOf(used).size() < used.size();
+        });
+    }
+
+    @Test
+    void aStaleConnectionCostsNeitherAnAttemptNorTheWorkersGoodName() {
+        bench.start();
+
+        until(() -> {
+            assertThat(bench.serve(SHORT).attempts()).isEqualTo(1);
+            stale.addAll(used);
+            return staleUses.get() >= 10;
+        });
+
+        assertThat(bench.circuitIsOpen(decode)).isFalse();
+    }
+
+    @Test
+    void cancellingAStreamClosesItsConnectionAndNoOther() {
+        decode.answer = request -> Flux.<DecodeEvent>just(StubWorker.token('a')).concatWith(Flux.never());
+        bench.start();
+        Disposable first = bench.generate(SHORT).events().subscribe();
+        until(() -> decode.openStreams.get() == 1);
+        Disposable second = bench.generate(SHORT).events().subscribe();
+        until(() -> decode.openStreams.get() == 2);
+
+        first.dispose();
+
+        assertThat(used.get(0).closeFuture().awaitUninterruptibly(PATIENCE.toMillis()))
+                .isTrue();
+        assertThat(used.get(1).isOpen()).isTrue();
+        assertThat(decode.received(GenerateRequest.class)).hasSize(2);
+        second.dispose();
+    }
+}
