@@ -20,6 +20,10 @@ sections:
       - name: baton.cluster-token
         secret: true
         meaning: Guards internal HTTP and transfers, so give every service the same. A worker needs one to bind anything but loopback. Printable ASCII
+      - name: baton.tls.directory
+        meaning: Turns [encryption](encryption.md) on, so give it to every service. A folder with `ca.crt` and, for a worker, `tls.crt` and `tls.key`
+      - name: baton.tls.bundle
+        meaning: In place of that folder, the name of an SSL bundle that you define under Spring's `spring.ssl.bundle`
       - name: server.netty.idle-timeout
         default: 75s
         meaning: The time for a request's headers, and again for its body. Keep it above a load balancer's idle timeout, and above 20 s on workers
