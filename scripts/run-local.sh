@@ -6,8 +6,8 @@ START_LIMIT_SECONDS=1800
 
 # What the launcher itself acts on, and so must look up in the file of --config.
 FILE_SETTINGS=(server.address server.port baton.api.keys baton.api.tenants baton.cluster-token baton.model
-  baton.discovery.urls baton.discovery.dns baton.discovery.min-workers baton.engine.devices
-  baton.worker.id baton.worker.bind-address baton.worker.port baton.worker.transfer-port)
+  baton.tls.directory baton.tls.bundle baton.discovery.urls baton.discovery.dns baton.discovery.min-workers
+  baton.engine.devices baton.worker.id baton.worker.bind-address baton.worker.port baton.worker.transfer-port)
 
 # This folder is scripts/ in a checkout, and bin/ in the release archive. Either may be behind a link.
 self=${BASH_SOURCE[0]}
@@ -200,6 +200,16 @@ discovery() {
   echo "$name=$list"
 }
 
+# Only the optimising compiler uses the processor's AES instructions. And on a GPU the cores are free, and a step is so
+# short that sampling needs it.
+needs_optimising() {
+  [[ -z $(setting decode baton.tls.directory)$(setting decode baton.tls.bundle) ]] || return 0
+  case $(setting decode baton.engine.devices) in
+    none) return 1 ;;
+    '') ((${#gpus[@]} > 0)) ;;
+  esac
+}
+
 start_cluster() {
   local workers=$((prefill + decode)) n min_workers
   threads=$(($(count_cores) / workers))
@@ -209,11 +219,7 @@ start_cluster() {
     BATON_CLUSTER_TOKEN=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
     export BATON_CLUSTER_TOKEN
   fi
-  # On a GPU the cores are free, and a step is so short that sampling needs the optimising compiler.
-  case $(setting decode baton.engine.devices) in
-    none) export BATON_QUICK_START=1 ;;
-    '') ((${#gpus[@]} > 0)) || export BATON_QUICK_START=1 ;;
-  esac
+  needs_optimising || export BATON_QUICK_START=1
 
   addresses=()
   for ((n = 1; n <= prefill; n++)); do start_worker prefill "$n"; done

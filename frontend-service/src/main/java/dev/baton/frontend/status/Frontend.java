@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
+import java.net.SocketException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
@@ -91,12 +92,8 @@ final class Frontend {
             if (!key.isEmpty()) {
                 connection.setRequestProperty("Authorization", "Bearer " + key);
             }
+            connect(connection);
             return read(connection);
-        } catch (UnknownHostException e) {
-            throw unknown("cannot be reached: its host has no address.");
-        } catch (ConnectException e) {
-            throw unknown("cannot be reached: %s. A frontend listens only on loopback unless server.address is set."
-                    .formatted(e.getMessage()));
         } catch (SSLException e) {
             throw unknown(
                     e.getCause() instanceof CertificateException
@@ -106,6 +103,19 @@ final class Frontend {
         } catch (IOException | IllegalArgumentException e) {
             String hint = base.startsWith("http:") ? " If it uses TLS, begin the URL with https://." : "";
             throw unknown("gave no answer: " + e.getMessage() + "." + hint);
+        }
+    }
+
+    private void connect(HttpURLConnection connection) throws IOException {
+        try {
+            connection.connect();
+        } catch (UnknownHostException e) {
+            throw unknown("cannot be reached: its host has no address.");
+        } catch (SocketException e) {
+            String hint = e instanceof ConnectException
+                    ? " A frontend listens only on loopback unless server.address is set."
+                    : "";
+            throw unknown("cannot be reached: " + e.getMessage() + "." + hint);
         }
     }
 

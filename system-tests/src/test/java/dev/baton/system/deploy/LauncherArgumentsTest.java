@@ -174,6 +174,7 @@ class LauncherArgumentsTest {
     @ParameterizedTest
     @CsvSource({
         "'', --threads=1, 1",
+        "'', --set=baton.tls.directory=tls, 0",
         "G0, --threads=1, 0",
         "G0, --set=baton.engine.devices=G0, 0",
         "G0, --set=baton.engine.devices=none, 1"
