@@ -1,10 +1,14 @@
-import { byId, element } from "./dom.js";
+import { byId, counted, element } from "./dom.js";
 import { call, chunks } from "./frontend.js";
+import { currentKey, doubtKey } from "./key.js";
 import { trace } from "./trace.js";
 
 const list = byId("messages");
+const box = byId("prompt");
 let conversation = [];
 let running = null;
+/** The items of a send that failed. Its text is back in the box, so they go when that is sent. */
+let failed = [];
 
 export function offerModels(names) {
   const select = byId("model");
@@ -21,81 +25,132 @@ function following(change) {
   if (atEnd) list.scrollTop = list.scrollHeight;
 }
 
+/** Both buttons keep their places, so that a second click cannot land on the other. `disabled` would drop the focus. */
 function setRunning(controller) {
   running = controller;
-  byId("send").hidden = controller !== null;
-  byId("stop").hidden = controller === null;
+  byId("send").ariaDisabled = controller !== null;
+  byId("stop").ariaDisabled = controller === null;
 }
 
-function request(messages) {
-  const remotePrefill = byId("remote-prefill").value;
-  return call("v1/chat/completions", {
+function request(messages, maxTokens) {
+  return call("v1/chat/completions", currentKey(), {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     signal: running.signal,
     body: JSON.stringify({
       model: byId("model").value || undefined,
       messages,
-      max_tokens: byId("max-tokens").valueAsNumber,
+      max_tokens: maxTokens,
       stream: true,
       stream_options: { include_usage: true },
-      baton: remotePrefill ? { remote_prefill: remotePrefill } : undefined,
+      baton: { remote_prefill: byId("remote-prefill").value || undefined, live_report: true },
     }),
   });
 }
 
+/** One answer in the list: its text, how it ended if not by itself, and its path. */
+class Reply {
+  #reasoning = element("div", "text quiet");
+  #answer = element("div", "text answer");
+  #ending = element("p", "");
+  #trace = element("div", "");
+  #reports = [];
+  #outOfTokens = false;
+  item = element("li", "assistant", this.#reasoning, this.#answer, this.#ending, this.#trace);
+
+  get text() {
+    return this.#answer.textContent;
+  }
+
+  get begun() {
+    return this.text !== "" || this.#reasoning.textContent !== "";
+  }
+
+  take({ choices: [choice], baton, usage }, maxTokens) {
+    if (choice?.delta.reasoning_content) this.#reasoning.append(choice.delta.reasoning_content);
+    if (choice?.delta.content) this.#answer.append(choice.delta.content);
+    this.#outOfTokens ||= choice?.finish_reason === "length";
+    if (baton) this.#reports.push(baton);
+    if (baton || usage) this.#trace.replaceChildren(trace(this.#reports, usage));
+    if (usage && this.#outOfTokens) {
+      const limit = usage.completion_tokens < maxTokens ? "the model's context is full" : "that is the limit set above";
+      this.end("quiet", `Cut off after ${counted(usage.completion_tokens, "token")}: ${limit}.`);
+    }
+  }
+
+  end(style, words) {
+    this.#ending.className = `ending ${style}`;
+    this.#ending.textContent = words;
+  }
+}
+
 async function ask(content) {
   const turns = conversation;
+  const maxTokens = byId("max-tokens").valueAsNumber;
   const question = { role: "user", content };
-  const reasoning = element("div", "text quiet");
-  const answer = element("div", "text answer");
-  const reply = element("li", "assistant", reasoning, answer);
-  list.append(element("li", "user", element("div", "text", content)), reply);
+  const asked = element("li", "user", element("div", "text", content));
+  const reply = new Reply();
+  failed.splice(0).forEach((item) => item.remove());
+  list.append(asked, reply.item);
   list.scrollTop = list.scrollHeight;
-  reply.ariaBusy = "true";
+  reply.item.ariaBusy = "true";
   setRunning(new AbortController());
   try {
-    let report;
-    for await (const chunk of chunks(await request([...turns, question]))) {
-      const delta = chunk.choices[0]?.delta;
-      report = chunk.baton ?? report;
-      following(() => {
-        if (delta?.reasoning_content) reasoning.append(delta.reasoning_content);
-        if (delta?.content) answer.append(delta.content);
-        if (chunk.usage) reply.append(trace(report, chunk.usage));
-      });
+    for await (const chunk of chunks(await request([...turns, question], maxTokens))) {
+      following(() => reply.take(chunk, maxTokens));
     }
   } catch (error) {
-    const note = running.signal.aborted ? element("p", "quiet", "Stopped.") : element("p", "error", error.message);
-    following(() => reply.append(note));
+    if (running.signal.aborted) {
+      following(() => reply.end("quiet", reply.begun ? "Stopped." : "Stopped before the answer began."));
+    } else if (reply.begun) {
+      following(() => reply.end("error", `Cut off. ${error.message}`));
+    } else {
+      following(() => reply.end("error", `Not answered. ${error.message}`));
+      box.value = box.value === "" ? content : `${content}\n${box.value}`;
+      failed = [asked, reply.item];
+    }
+    if (error.status === 401) doubtKey();
+    // Whatever went wrong, no worker should go on with an answer that nobody reads.
+    running.abort();
   } finally {
     // Many templates insist that turns alternate, so a question without an answer is not sent again.
-    if (answer.textContent) turns.push(question, { role: "assistant", content: answer.textContent });
-    reply.ariaBusy = "false";
+    if (reply.text) turns.push(question, { role: "assistant", content: reply.text });
+    reply.item.ariaBusy = "false";
     setRunning(null);
   }
 }
 
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  const content = byId("prompt").value;
+  const content = box.value;
   if (running === null && content.trim() !== "") {
-    byId("prompt").value = "";
+    box.value = "";
     ask(content);
   }
 });
 
-byId("prompt").addEventListener("keydown", (event) => {
+box.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
     event.preventDefault();
-    byId("composer").requestSubmit();
+    // A held key would send a refused text again and again.
+    if (!event.repeat) byId("composer").requestSubmit();
   }
 });
 
-byId("stop").addEventListener("click", () => running?.abort());
+byId("send").addEventListener("click", (event) => {
+  // A quick refusal has put the text back by the second click of a double one.
+  if (event.detail > 1) event.preventDefault();
+  box.focus();
+});
+
+byId("stop").addEventListener("click", () => {
+  running?.abort();
+  box.focus();
+});
 
 byId("clear").addEventListener("click", () => {
   running?.abort();
   conversation = [];
   list.replaceChildren();
+  box.focus();
 });

@@ -1,44 +1,83 @@
+// Polls the frontend with the current key, and hands what it learns to the panels.
 import { offerModels } from "./chat.js";
-import { byId } from "./dom.js";
-import { call } from "./frontend.js";
-import { plotScrape } from "./plots.js";
-import { showWorkers } from "./workers.js";
+import { call, Refusal } from "./frontend.js";
+import { judgeHealth, showHealth } from "./health.js";
+import { currentKey, keyAccepted, keyRefused, onKeyInDoubt } from "./key.js";
+import { blankPlots, plotPoll, plotSilence } from "./plots.js";
+import { blankWorkers, markWorkersStale, showWorkers } from "./workers.js";
 
 const POLL_MS = 1000;
-const TIMEOUT_MS = 8000;
+// Unlike an admin's polls, each of a tenant's is a line in the frontend's log.
+const TENANT_POLL_MS = 15_000;
+// /v1/cluster itself waits 2 s for a worker that hangs.
+const TIMEOUT_MS = 5000;
 
-const get = (path, type) => call(path, { signal: AbortSignal.timeout(TIMEOUT_MS), headers: { Accept: type } });
+/** The polling under the current key. A new key replaces it, and its late replies are dropped. */
+let watch = null;
 
-async function keepPolling(poll) {
-  for (;;) {
-    if (!document.hidden) await poll();
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  }
+function blank(reason, brief) {
+  blankWorkers(reason);
+  blankPlots(brief);
 }
 
-function showHealth(state, text) {
-  byId("health").dataset.state = state;
-  if (byId("health").textContent !== text) byId("health").textContent = text;
-  byId("workers").classList.toggle("stale", state === "unreachable");
-}
-
-keepPolling(async () => {
+async function read({ key, admin }) {
+  const get = (path, type) => call(path, key, { signal: AbortSignal.timeout(TIMEOUT_MS), headers: { Accept: type } });
+  const getJson = async (path) => (await get(path, "application/json")).json();
+  const getScrape = async () => (await get("actuator/prometheus", "text/plain")).text();
   try {
-    const { workers } = await (await get("v1/cluster", "application/json")).json();
-    const ready = workers.filter((worker) => worker.state === "ready");
-    const decoding = ready.filter((worker) => worker.role === "decode");
-    const state = decoding.length === 0 ? "down" : ready.length < workers.length ? "degraded" : "ready";
-    showWorkers(workers);
-    offerModels([...new Set(decoding.map((worker) => worker.model))]);
-    showHealth(state, `${ready.length} of ${workers.length} workers ready`);
+    if (admin) {
+      // An operator may have turned the metrics off.
+      const [{ workers }, scrape] = await Promise.all([getJson("v1/cluster"), getScrape().catch(() => null)]);
+      const decoding = workers.filter(({ role, state }) => role === "decode" && state === "ready");
+      return { models: [...new Set(decoding.map(({ model }) => model))], workers, scrape };
+    }
   } catch (error) {
-    showHealth("unreachable", `No answer from the frontend: ${error.message}`);
+    if (error.status !== 403) throw error;
   }
-});
+  // An entry with a root is an alias.
+  const models = (await getJson("v1/models")).data.filter(({ root }) => !root).map(({ id }) => id);
+  return { models, workers: null };
+}
 
-keepPolling(async () => {
-  const scrape = await get("actuator/prometheus", "text/plain")
-    .then((response) => response.text())
-    .catch(() => null);
-  plotScrape(scrape);
-});
+function show({ models, workers, scrape }) {
+  keyAccepted();
+  offerModels(models);
+  judgeHealth(models, workers);
+  watch.admin = workers !== null;
+  if (watch.admin) {
+    showWorkers(workers);
+    plotPoll(workers, scrape);
+  } else {
+    blank("Only an admin's key may see the workers and the plots. This key can chat.", "for admins");
+  }
+}
+
+function showFailure(error) {
+  if (error.status === 401) {
+    watch = null;
+    keyRefused();
+    showHealth("connecting", "needs a key");
+    blank("The workers show here once you have given an admin's key.", "needs a key");
+  } else {
+    showHealth("unreachable", error instanceof Refusal ? error.message : "No answer from the frontend");
+    markWorkersStale();
+    plotSilence();
+  }
+}
+
+async function keepPolling() {
+  const mine = { key: currentKey(), admin: true };
+  watch = mine;
+  while (watch === mine) {
+    try {
+      const seen = document.hidden ? null : await read(mine);
+      if (seen && watch === mine) show(seen);
+    } catch (error) {
+      if (watch === mine) showFailure(error);
+    }
+    await new Promise((resolve) => setTimeout(resolve, mine.admin ? POLL_MS : TENANT_POLL_MS));
+  }
+}
+
+onKeyInDoubt(keepPolling);
+keepPolling();
