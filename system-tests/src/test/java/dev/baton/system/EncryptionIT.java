@@ -95,10 +95,15 @@ class EncryptionIT {
         certificates = Certificates.make(folder.resolve("tls"));
         String tls = "--baton.tls.directory=" + certificates;
         String quickReload = "--spring.ssl.bundle.watch.file.quiet-period=500ms";
-        spare = worker("decode", tls, quickReload);
-        encrypted = cluster(worker("prefill", tls, quickReload), worker("decode", tls), Wiretap.url(spare), tls);
-        // Its frontend is also told of an encrypted worker, past the wiretap.
-        plain = cluster(worker("prefill"), worker("decode"), encrypted.prefill.url());
+        spare = worker("decode", tls);
+        Service plainPrefill = worker("prefill");
+        // Each frontend is also told of a worker of the other cluster, past the wiretap.
+        encrypted = cluster(
+                worker("prefill", tls, quickReload),
+                worker("decode", tls),
+                List.of(Wiretap.url(spare), plainPrefill.url()),
+                tls);
+        plain = cluster(plainPrefill, worker("decode"), List.of(encrypted.prefill.url()));
         reference = keep(new OneContext("synthetic:tiny"));
         plain.frontend.awaitHealthy();
         encrypted.frontend.awaitHealthy();
@@ -126,12 +131,13 @@ class EncryptionIT {
                 .startWorker(role, arguments));
     }
 
-    private static Tapped cluster(Service prefill, Service decode, String thirdUrl, String... arguments) {
+    private static Tapped cluster(Service prefill, Service decode, List<String> moreUrls, String... arguments) {
         Wiretap tap = keep(new Wiretap());
         tap.relay(prefill);
         tap.relay(decode);
         var all = new ArrayList<>(List.of(arguments));
-        all.add("--baton.discovery.urls=" + String.join(",", Wiretap.url(prefill), Wiretap.url(decode), thirdUrl));
+        all.add("--baton.discovery.urls="
+                + String.join(",", Wiretap.url(prefill), Wiretap.url(decode), String.join(",", moreUrls)));
         all.add("--baton.discovery.min-workers=2");
         Service frontend = keep(new Service("frontend", Map.of("BATON_CLUSTER_TOKEN", Stack.TOKEN), all));
         return new Tapped(tap, frontend, prefill, decode);
@@ -171,11 +177,17 @@ class EncryptionIT {
 
     @Test
     @Order(3)
-    void aFrontendWithoutTlsIsToldWhatTheWorkerWants() {
-        String reason = "it takes only TLS";
+    void whereOnlyOneSideHasTlsTheFrontendSaysWhich() {
+        assertRefused(plain, encrypted.prefill, "it takes only TLS");
+        assertRefused(encrypted, plain.prefill, "it does not use TLS");
+        assertThat(plain.prefill.log()).doesNotContain("Decoding failed");
+    }
 
-        assertThat(plain.status(encrypted.prefill).path("reason").asString()).startsWith(reason);
-        await().atMost(Service.PATIENCE).until(() -> plain.frontend.log().contains(reason));
+    private static void assertRefused(Tapped cluster, Service worker, String reason) {
+        await().atMost(Service.PATIENCE).untilAsserted(() -> {
+            assertThat(cluster.status(worker).path("reason").asString()).startsWith(reason);
+            assertThat(cluster.frontend.log()).contains(reason);
+        });
     }
 
     @Test
@@ -203,7 +215,9 @@ class EncryptionIT {
         try (Lines stream = encrypted.client().stream(COMPLETIONS, endless)) {
             stream.next();
             encrypted.tap.relay(spare);
-            assertThat(encrypted.status(spare).path("state").asString()).isEqualTo("ready");
+            await().atMost(Service.PATIENCE)
+                    .until(() ->
+                            encrypted.status(spare).path("state").asString().equals("ready"));
             encrypted.decode.terminate();
             encrypted.decode.awaitExit();
             assertThat(encrypted.client().metric("baton_moves_total", "moved")).isEqualTo(1);

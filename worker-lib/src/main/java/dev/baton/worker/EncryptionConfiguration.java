@@ -6,7 +6,7 @@ import dev.baton.worker.binding.MallocMemory;
 import dev.baton.worker.blocks.Envelope;
 import dev.baton.worker.blocks.PlainEnvelope;
 import dev.baton.worker.blocks.SealedEnvelope;
-import dev.baton.worker.http.PlainHttpRefusal;
+import dev.baton.worker.http.SchemeGuard;
 import java.lang.management.ManagementFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,11 +38,10 @@ class EncryptionConfiguration {
     }
 
     @Bean
-    NettyServerCustomizer plainHttpRefusal(TlsSettings settings) {
-        return server -> settings.bundleName() == null
-                ? server
-                : server.doOnChannelInit(
-                        (observer, channel, address) -> channel.pipeline().addFirst(new PlainHttpRefusal()));
+    NettyServerCustomizer schemeGuard(TlsSettings settings) {
+        boolean tls = settings.bundleName() != null;
+        return server -> server.doOnChannelInit(
+                (observer, channel, address) -> channel.pipeline().addFirst(new SchemeGuard(tls)));
     }
 
     @Bean
