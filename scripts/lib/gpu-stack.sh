@@ -40,6 +40,7 @@ start_cluster() {
   launcher=$!
   until port=$(grep -aoP 'Baton is ready.*http://127.0.0.1:\K[0-9]+' "$log"); do
     kill -0 "$launcher" 2>/dev/null || die "the services did not start:"$'\n'"$(tail -n 30 "$log")"
+    ! grep -aq 'cannot pair' "$log" || die "the workers cannot pair:"$'\n'"$(tail -n 5 "$log")"
     sleep 0.5
   done
 }

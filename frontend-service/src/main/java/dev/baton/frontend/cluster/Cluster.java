@@ -1,6 +1,5 @@
 package dev.baton.frontend.cluster;
 
-import dev.baton.protocol.WorkerStatus;
 import dev.baton.settings.reload.Reloadable;
 import java.net.InetAddress;
 import java.net.URI;
@@ -222,21 +221,12 @@ public final class Cluster implements SmartLifecycle, Reloadable {
     }
 
     private synchronized void logMismatches() {
-        List<Worker> pairing =
-                ready.stream().filter(worker -> !worker.card().embeds()).toList();
-        Map<Worker, String> mismatches = new HashMap<>();
-        for (Worker worker : pairing) {
-            List<WorkerStatus> peers = pairing.stream()
-                    .filter(other -> Pairing.couldPair(worker, other))
-                    .map(Worker::status)
-                    .toList();
-            Pairing.mismatch(worker.status(), peers).ifPresent(reason -> {
-                mismatches.put(worker, reason);
-                if (!reason.equals(loggedMismatches.get(worker))) {
-                    log.warn("The worker {} is {}", worker.id(), reason);
-                }
-            });
-        }
+        Map<Worker, String> mismatches = Pairing.mismatches(ready);
+        mismatches.forEach((worker, reason) -> {
+            if (!reason.equals(loggedMismatches.get(worker))) {
+                log.warn("The worker {} is {}", worker.id(), reason);
+            }
+        });
         loggedMismatches = mismatches;
     }
 }

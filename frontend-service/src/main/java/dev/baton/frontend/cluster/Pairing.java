@@ -28,7 +28,7 @@ public final class Pairing {
     }
 
     /** Baton's own workers are all listed together, and another engine's with their model. */
-    static boolean couldPair(Worker worker, Worker other) {
+    private static boolean couldPair(Worker worker, Worker other) {
         return worker.isOwn()
                 ? other.isOwn()
                 : !other.isOwn()
