@@ -43,6 +43,17 @@ class WireFormatTest {
     }
 
     @Test
+    void aTicketsKeyTravelsOnlyIfItHasOneAndIsNeverPrinted() {
+        var sealed = new Ticket(1, 2, 64, "there", "one", "c2VjcmV0");
+
+        assertThat(json.readValue(json.writeValueAsString(sealed), Ticket.class))
+                .isEqualTo(sealed);
+        assertThat(new DecodeEvent.AwaitingBlocks(sealed).toString()).doesNotContain("c2VjcmV0");
+        assertThat(json.writeValueAsString(new Ticket(1, 2, 64, "there", "one")))
+                .doesNotContain("key");
+    }
+
+    @Test
     void aFieldFromANewerPeerIsIgnored() {
         assertThat(json.readValue("{\"event\":\"Progress\",\"position\":64,\"new\":1}", DecodeEvent.class))
                 .isEqualTo(new DecodeEvent.Progress(64));
