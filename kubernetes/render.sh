@@ -6,7 +6,7 @@ CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")"
 [[ $* =~ ^(--check)?$ ]] || { echo "Usage: kubernetes/render.sh [--check]" >&2 && exit 2; }
 command -v kubectl >/dev/null || { echo "render.sh: kubectl is not on PATH" >&2 && exit 1; }
 
-for overlay in tcp ucx rdma xgmi; do
+for overlay in tcp laptop ucx rdma xgmi; do
   rendered=$(echo "# Rendered by kubernetes/render.sh. Edit the kustomization, not this file." && kubectl kustomize "$overlay")
   if (($# == 0)); then
     printf '%s\n' "$rendered" >"$overlay/deployment.yaml"

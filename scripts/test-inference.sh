@@ -17,7 +17,8 @@ Usage: scripts/test-inference.sh URL|DEPLOYMENT [--expect-transport T] [--model 
   --expect-transport  fail unless KV travels over T; a deployment's own transport is the default
   --model             the model to ask, if the frontend serves several
 
-BATON_API_KEY holds the key, if the frontend wants one.
+Given a deployment, it first waits until the pods of its last change have replaced the old ones.
+BATON_API_KEY holds the key, if the frontend wants one. For a deployment, that must be an admin's.
 TEXT
 }
 
@@ -77,6 +78,7 @@ call() {
   status=$(curl -sS -g --connect-timeout 10 --max-time "$REQUEST_LIMIT_SECONDS" -H "@$scratch/headers" \
     -o "$reply" -w '%{http_code}' "$@" "$url$path" 2>"$scratch/error") || fail "$url$path: $(<"$scratch/error")"
   [[ $status != 401 ]] || fail "$path answered 401. Put a valid key in BATON_API_KEY."
+  [[ $status != 403 ]] || fail "$path answered 403. Put an admin's key in BATON_API_KEY."
   [[ $status == 200 ]] || fail "$path answered $status: $(excerpt)"
 }
 
@@ -128,6 +130,72 @@ print_speeds() {
     }' "$scratch/trace"
 }
 
+# each KIND SELECTOR JSONPATH [OPTION...]: a line for each object of the target that the selector, which may be empty, picks.
+each() {
+  kubectl get "$1" --selector "app.kubernetes.io/instance=$target${2:+,$2}" -o "jsonpath={range .items[*]}$3{'\n'}{end}" "${@:4}" ||
+    fail "kubectl could not list the $1 of $target"
+}
+
+# check_new_pods DEPLOYMENT: fails if a pod of its last revision cannot start. Older pods may be what that revision repairs.
+check_new_pods() {
+  local revision='{.metadata.annotations.deployment\.kubernetes\.io/revision}' wanted seen last hash pod states
+  read -r wanted seen last < <(kubectl get "deployment/$1" -o "jsonpath={.metadata.generation} {.status.observedGeneration} $revision{'\n'}") || return 0
+  [[ $wanted == "$seen" ]] || return 0
+  hash=$(each replicasets '' "{.metadata.ownerReferences[0].name} $revision {.metadata.labels.pod-template-hash}" | sed -n "s/^$1 $last //p")
+  [[ -n $hash ]] || return 0
+  each pods "pod-template-hash=$hash" '{.metadata.name} {range .status.containerStatuses[*]}{.restartCount}:{.state} {end}' >"$scratch/pods"
+  while read -r pod states; do
+    # One exit may be bad luck, such as a broken download.
+    if [[ $states =~ BackOff\"|ErrImageNeverPull|InvalidImageName|CreateContainer(Config)?Error|[1-9][0-9]*:\{\"terminated ]]; then
+      # The end of a failed service's log has cause and remedy.
+      kubectl get pod "$pod" -o "jsonpath={range .status.containerStatuses[*]}{.state.waiting.message}{'\n'}{.state.terminated.message}{.lastState.terminated.message}{end}" >&2 || true
+      fail "the new pod $pod cannot start. Any old pods go on serving. See: kubectl logs $pod --all-containers"
+    fi
+  done <"$scratch/pods"
+}
+
+# A deployment stays Available on its old pods, however broken its new ones are.
+await_rollout() {
+  local deadline=$((SECONDS + ROLLOUT_LIMIT_SECONDS)) names name progress awaited leaving told=''
+  names=$(each deployments '' '{.metadata.name}')
+  [[ -n $names ]] || fail "'$target' is not a frontend's deployment, such as baton-tcp"
+  while true; do
+    awaited=''
+    for name in $names; do
+      progress=$(kubectl rollout status "deployment/$name" --watch=false 2>&1) || fail "$progress"
+      [[ $progress != *'successfully rolled out' ]] || continue
+      check_new_pods "$name"
+      awaited="$awaited $name"
+    done
+    if [[ -z $awaited ]]; then
+      leaving=$(each pods '' '{.metadata.deletionTimestamp}')
+      [[ -n $leaving ]] || return 0
+      awaited=' the old pods to end'
+    fi
+    [[ $awaited == "$told" ]] || echo "      waiting for$awaited"
+    told=$awaited
+    ((SECONDS < deadline)) || fail "gave up waiting for$awaited. Try: kubectl get pods"
+    sleep 2
+  done
+}
+
+# Pods read a ConfigMap only at start, and changing it replaces none.
+check_settings_are_in_use() {
+  local pod times maps map changed started
+  each pods '' '{.metadata.name}|{.metadata.creationTimestamp} {..running.startedAt}|{..configMapRef.name}' \
+    --field-selector status.phase=Running >"$scratch/pods"
+  while IFS='|' read -r pod times maps; do
+    started=$(latest <<<"$times")
+    for map in $maps; do
+      changed=$(kubectl get "configmap/$map" --show-managed-fields -o 'jsonpath={.metadata.managedFields[*].time}' | latest)
+      [[ ! $changed > $started ]] ||
+        fail "$pod is older than the settings in $map. Run: kubectl rollout restart deployment -l app.kubernetes.io/instance=$target"
+    done
+  done <"$scratch/pods"
+}
+
+latest() { tr ' ' '\n' | sort | tail -n 1; }
+
 # Waits for the deployment and its workers, and points `url` at a port forwarded to its frontend.
 forward_port() {
   local deadline port=''
@@ -135,8 +203,8 @@ forward_port() {
   kubectl get "deployment/$target" -o 'jsonpath={.metadata.labels.baton/transport}' >"$reply" ||
     fail "kubectl could not read the deployment '$target'"
   expected=${expected:-$(<"$reply")}
-  kubectl wait deployment --selector "app.kubernetes.io/instance=$target" --for condition=Available \
-    --timeout "${ROLLOUT_LIMIT_SECONDS}s" >/dev/null || fail "$target did not become available. Try: kubectl get pods"
+  await_rollout
+  check_settings_are_in_use
   : >"$scratch/forward"
   kubectl port-forward --address 127.0.0.1 "deployment/$target" :http >"$scratch/forward" 2>&1 &
   forwarder=$!

@@ -81,6 +81,7 @@
         <configuration>
           <excludes>
             <exclude>**/containers/*</exclude>
+            <exclude>**/pods/*</exclude>
           </excludes>
           <systemPropertyVariables>
             <baton.version>${project.version}</baton.version>
@@ -112,6 +113,34 @@
                 <configuration>
                   <test>dev.baton.system.containers.*IT</test>
                   <jvm>${project.basedir}/../scripts/lab/bin/java</jvm>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The same, inside a throw-away Kubernetes. With -Ppods -Dit.test=None, it is the only suite. -->
+    <profile>
+      <id>pods</id>
+      <activation>
+        <property>
+          <name>!it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>pods</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <test>dev.baton.system.pods.*IT</test>
+                  <jvm>${project.basedir}/../scripts/lab/kubernetes/bin/java</jvm>
                 </configuration>
               </execution>
             </executions>

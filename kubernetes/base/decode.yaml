@@ -25,6 +25,8 @@ metadata:
   name: baton-decode
 spec:
   clusterIP: None
+  # The frontend asks each worker whether it is ready. Named from its start, a pod waits out DNS caches while it loads.
+  publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/component: decode
   ports:

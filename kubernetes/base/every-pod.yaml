@@ -34,20 +34,10 @@ spec:
               drop: [ALL]
           # A service that cannot start ends its log with cause and remedy.
           terminationMessagePolicy: FallbackToLogsOnError
-          # Half an hour, in which a worker may have to download its model.
-          startupProbe:
-            httpGet: {path: /actuator/health/liveness, port: http}
-            periodSeconds: 2
-            timeoutSeconds: 2
-            failureThreshold: 900
           livenessProbe:
             httpGet: {path: /actuator/health/liveness, port: http}
             periodSeconds: 10
             timeoutSeconds: 5
-          readinessProbe:
-            httpGet: {path: /actuator/health/readiness, port: http}
-            periodSeconds: 3
-            timeoutSeconds: 3
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
       volumes:

@@ -36,6 +36,16 @@ spec:
           resources:
             requests: {cpu: "2", memory: 4Gi}
             limits: {memory: 4Gi}
+          # Half an hour, in which a worker may have to download its model.
+          startupProbe:
+            httpGet: {path: /actuator/health/liveness, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 900
+          readinessProbe:
+            httpGet: {path: /actuator/health/readiness, port: http}
+            periodSeconds: 3
+            timeoutSeconds: 3
           volumeMounts:
             - {name: models, mountPath: /models}
             - {name: shm, mountPath: /dev/shm}

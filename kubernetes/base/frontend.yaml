@@ -30,6 +30,20 @@ spec:
                 secretKeyRef: {name: baton, key: api-keys, optional: true}
             - name: SPRING_LIFECYCLE_TIMEOUT_PER_SHUTDOWN_PHASE
               value: 30s
+            # A Service balances connections, not requests, and a client that kept one would race its closing at shutdown.
+            - name: SERVER_NETTY_MAX_KEEP_ALIVE_REQUESTS
+              value: "1"
+          # A new frontend joins the Service once it has found workers, which have up to an hour to start.
+          startupProbe:
+            httpGet: {path: /actuator/health/readiness, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 2400
+          # Then it stays, whatever they do, so that clients get a 503 and not a refused connection.
+          readinessProbe:
+            httpGet: {path: /actuator/health/liveness, port: http}
+            periodSeconds: 3
+            timeoutSeconds: 3
           lifecycle:
             # Goes on serving until every node has taken the pod out of the Service.
             preStop:

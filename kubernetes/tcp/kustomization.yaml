@@ -10,6 +10,7 @@ labels:
 resources:
   - ../base
 components:
+  - ../components/encryption
   - ../components/images
 patches:
   - target: {kind: Deployment, labelSelector: baton/tier=worker}

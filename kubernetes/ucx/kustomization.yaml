@@ -11,6 +11,7 @@ resources:
   - ../base
 components:
   - ../components/gpu
+  - ../components/encryption
   - ../components/images
 patches:
   - target: {kind: Deployment, labelSelector: baton/tier=worker}

@@ -12,6 +12,7 @@ spec:
   ports:
   - name: http
     port: 8200
+  publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/component: pair
     app.kubernetes.io/instance: baton-xgmi
@@ -31,6 +32,7 @@ spec:
   ports:
   - name: http
     port: 8100
+  publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/component: pair
     app.kubernetes.io/instance: baton-xgmi
@@ -344,6 +346,8 @@ spec:
               optional: true
         - name: SPRING_LIFECYCLE_TIMEOUT_PER_SHUTDOWN_PHASE
           value: 30s
+        - name: SERVER_NETTY_MAX_KEEP_ALIVE_REQUESTS
+          value: "1"
         image: baton-frontend:0.1.0
         lifecycle:
           preStop:
@@ -361,7 +365,7 @@ spec:
           name: http
         readinessProbe:
           httpGet:
-            path: /actuator/health/readiness
+            path: /actuator/health/liveness
             port: http
           periodSeconds: 3
           timeoutSeconds: 3
@@ -378,9 +382,9 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         startupProbe:
-          failureThreshold: 900
+          failureThreshold: 2400
           httpGet:
-            path: /actuator/health/liveness
+            path: /actuator/health/readiness
             port: http
           periodSeconds: 2
           timeoutSeconds: 2

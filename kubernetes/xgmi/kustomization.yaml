@@ -12,6 +12,7 @@ resources:
 components:
   - ../components/gpu
   - ../components/rocm
+  - ../components/encryption
   - ../components/images
 patches:
   - target: {kind: Deployment, labelSelector: baton/tier=worker}

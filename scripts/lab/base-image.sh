@@ -18,7 +18,7 @@ echo 'root:x:0:0::/:/bin/sh' >"$root/etc/passwd"
 
 jlink --no-header-files --no-man-pages --output "$root/opt/jre" \
   --add-modules java.se,jdk.unsupported,jdk.management,jdk.crypto.ec,jdk.zipfs,jdk.naming.dns,jdk.net
-for program in bash cat chown cp dirname env mkdir readlink setcap setpriv sh; do
+for program in bash cat chown cp dirname env head mkdir readlink setcap setpriv sh; do
   cp -L "$(type -P "$program")" "$root/usr/bin/"
 done
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs a Kubernetes API server, etcd, kubectl and Compose from conda-forge into the cache, for the deployment suites.
+# Installs Kubernetes, CoreDNS, etcd and Compose from conda-forge into the cache, for the deployment suites.
 set -euo pipefail
 
-packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd docker-compose)
+packages=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 coredns etcd docker-compose)
 home=${BATON_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/baton}/kubernetes
 
 [[ $(cat "$home/installed" 2>/dev/null) != "${packages[*]}" ]] || exit 0

@@ -11,6 +11,10 @@ patches:
     patch: |-
       - {op: replace, path: /spec/template/spec/containers/0/ports/0/containerPort, value: 8200}
       - {op: replace, path: /spec/template/spec/containers/0/env/0, value: {name: ENGINE_PORT, value: "8200"}}
+  # These workers cannot say that they are leaving: frontends learn it from DNS.
+  - target: {kind: Service, name: baton-(prefill|decode)}
+    patch: |-
+      - {op: remove, path: /spec/publishNotReadyAddresses}
   # They scale by metrics that only Baton's own workers have.
   - target: {kind: HorizontalPodAutoscaler, name: baton-(prefill|decode)}
     patch: |-

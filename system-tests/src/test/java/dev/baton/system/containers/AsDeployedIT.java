@@ -3,8 +3,6 @@ package dev.baton.system.containers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.github.dockerjava.api.DockerClient;
-import com.github.dockerjava.api.model.Network.Ipam;
 import dev.baton.system.deploy.Command;
 import dev.baton.system.deploy.Manifest;
 import dev.baton.system.stack.Client;
@@ -12,55 +10,21 @@ import dev.baton.system.stack.Service;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.testcontainers.DockerClientFactory;
-import org.testcontainers.containers.GenericContainer;
-import org.testcontainers.containers.Network;
-import org.testcontainers.lifecycle.Startables;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** The images, started as the manifests and the Compose file start them. */
+/** The images, started as the GPU manifests and the Compose file start them. */
 class AsDeployedIT {
     private static final long IPC_LOCK = 1 << 14;
 
     @BeforeAll
     static void buildImages() {
         Images.build();
-    }
-
-    @Test
-    void theTcpManifestsEnvironmentAndArgumentsMakeAClusterThatPassesItsProbesAndStopsInTime() {
-        Manifest manifest = Manifest.of("tcp");
-        ((ObjectNode) manifest.named("ConfigMap", "baton-settings").path("data")).put("BATON_MODEL", "synthetic:tiny");
-        Ipam.Config subnet = freeSubnet();
-        var containers = new LinkedHashMap<Pod, GenericContainer<?>>();
-        try (Network network = Network.builder()
-                .createNetworkCmdModifier(command -> command.withIpam(new Ipam().withConfig(subnet)))
-                .build()) {
-            for (JsonNode template : manifest.pods()) {
-                String address = subnet.getSubnet().replaceFirst("\\d+/\\d+$", "1" + containers.size());
-                String role = template.at("/spec/containers/0/args/0").asString();
-                var pod = new Pod(manifest, template, role + "-pod", address, Map.of("cluster-token", "a token"));
-                containers.put(pod, pod.container(network));
-            }
-            try {
-                Startables.deepStart(containers.values()).join();
-                containers.forEach(AsDeployedIT::assertPassesProbes);
-                String url = Images.url(List.copyOf(containers.values()).get(containers.size() - 1));
-                await().atMost(Service.PATIENCE)
-                        .untilAsserted(() -> assertThat(smokeTest(url)).contains("from prefill-pod to decode-pod"));
-                containers.forEach(AsDeployedIT::assertStopsWithinGracePeriod);
-            } finally {
-                containers.values().forEach(GenericContainer::stop);
-            }
-        }
     }
 
     @Test
@@ -106,7 +70,8 @@ class AsDeployedIT {
         assertThat(Command.start(compose, "config").fails()).contains("BATON_CLUSTER_TOKEN");
         try {
             run.apply("up --wait").succeeds();
-            smokeTest("http://127.0.0.1:" + port);
+            Command.start("scripts/test-inference.sh", "http://127.0.0.1:" + port, "--expect-transport", "tcp")
+                    .succeeds();
             await().atMost(Service.PATIENCE)
                     .untilAsserted(() -> assertThat(new Client("http://127.0.0.1:" + port)
                                     .get("/v1/cluster")
@@ -117,46 +82,6 @@ class AsDeployedIT {
         } finally {
             System.out.println(run.apply("logs").succeeds());
             run.apply("down --volumes --timeout 0").succeeds();
-        }
-    }
-
-    private static String smokeTest(String url) {
-        return Command.start("scripts/test-inference.sh", url, "--expect-transport", "tcp")
-                .succeeds();
-    }
-
-    private static void assertPassesProbes(Pod pod, GenericContainer<?> container) {
-        var client = new Client(Images.url(container));
-        await().atMost(Service.PATIENCE).until(() -> client.answers(pod.probe("readiness"), 200));
-        client.get(pod.probe("liveness")).ok();
-        assertThat(client.get(pod.template()
-                                .at("/metadata/annotations/prometheus.io~1path")
-                                .asString())
-                        .text())
-                .contains("baton_");
-    }
-
-    private static void assertStopsWithinGracePeriod(Pod pod, GenericContainer<?> container) {
-        container
-                .getDockerClient()
-                .stopContainerCmd(container.getContainerId())
-                .withTimeout(
-                        pod.template().at("/spec/terminationGracePeriodSeconds").asInt())
-                .exec();
-        assertThat(container.getCurrentContainerInfo().getState().getExitCodeLong())
-                .as("the status after SIGTERM, where SIGKILL gives 137")
-                .isIn(0L, 143L);
-    }
-
-    /** A pod knows its address before it starts. Docker allows that only in a subnet that was asked for by name. */
-    private static Ipam.Config freeSubnet() {
-        DockerClient docker = DockerClientFactory.instance().client();
-        try (Network trial = Network.newNetwork()) {
-            Ipam chosen = docker.inspectNetworkCmd()
-                    .withNetworkId(trial.getId())
-                    .exec()
-                    .getIpam();
-            return new Ipam.Config().withSubnet(chosen.getConfig().get(0).getSubnet());
         }
     }
 }

@@ -71,6 +71,9 @@ class EngineOverlayIT {
 
             assertThat(address[0]).endsWith(role);
             assertThat(service.path("clusterIP").asString()).isEqualTo("None");
+            assertThat(service.has("publishNotReadyAddresses"))
+                    .as("only DNS tells that an engine is ready")
+                    .isFalse();
             assertThat(manifest.selected(service.path("selector")))
                     .singleElement()
                     .satisfies(pod -> {

@@ -3,14 +3,12 @@ package dev.baton.system.deploy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.system.stack.Stack;
-import java.io.File;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -48,7 +46,14 @@ class KubernetesIT {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"common/configmap", "tcp/deployment", "ucx/deployment", "rdma/deployment", "xgmi/deployment"})
+            strings = {
+                "common/configmap",
+                "tcp/deployment",
+                "laptop/deployment",
+                "ucx/deployment",
+                "rdma/deployment",
+                "xgmi/deployment"
+            })
     void everyManifestIsValidAndDrawsNoWarning(String file) {
         assertThat(validate("-f", "kubernetes/" + file + ".yaml").succeeds()).contains("(server dry run)");
     }
@@ -100,6 +105,7 @@ class KubernetesIT {
                         "privileged",
                         "model-claim",
                         "kv-claim",
+                        "config-file",
                         "images"));
 
         assertThat(validate("-k", copy.resolve("kubernetes/ucx"), "-o", "yaml").succeeds())
@@ -108,7 +114,8 @@ class KubernetesIT {
                         "claimName: baton-models",
                         "claimName: baton-kv",
                         "BATON_CACHE_DIRECTORY",
-                        "rdma/hca: \"1\"");
+                        "rdma/hca: \"1\"")
+                .containsOnlyOnce("secretName: baton-config");
     }
 
     @Test
@@ -139,6 +146,44 @@ class KubernetesIT {
     }
 
     @Test
+    void aNewSetUpIsEncryptedAndStaysSoFromAFreshCheckout() {
+        forgetSetUp();
+        setUp(Map.of()).succeeds();
+        String certificates = certificates();
+        copyManifests();
+        setUp(Map.of(), "--tag", "2.0").succeeds();
+
+        assertThat(certificates).contains("ca.crt", "tls.crt", "tls.key").isEqualTo(certificates());
+        for (String overlay : List.of("tcp", "laptop", "ucx", "rdma", "xgmi")) {
+            String applied = validate("-f", rendered(overlay), "-o", "yaml").succeeds();
+            assertThat(applied.split("name: BATON_TLS_DIRECTORY", -1))
+                    .as(overlay)
+                    .hasSize(1 + 3);
+            assertThat(applied.split("scheme: HTTPS", -1))
+                    .as("three probes of two workers")
+                    .hasSize(1 + 6);
+        }
+    }
+
+    @Test
+    void aSetUpFromBeforeEncryptionIsSwitchedOnlyWhenAsked() {
+        forgetSetUp();
+        server.kubectl("create", "secret", "generic", "baton", "--from-literal=cluster-token=old")
+                .succeeds();
+
+        assertThat(rendered("tcp")).content().doesNotContain("TLS");
+        setUp(Map.of(), "--tag", "2.0").succeeds();
+        assertThat(rendered("tcp")).content().doesNotContain("TLS");
+
+        setUp(Map.of(), "--encryption", "on").succeeds();
+        assertThat(rendered("tcp")).content().contains("BATON_TLS_DIRECTORY");
+
+        setUp(Map.of(), "--encryption", "off").succeeds();
+        setUp(Map.of()).succeeds();
+        assertThat(rendered("tcp")).content().doesNotContain("TLS");
+    }
+
+    @Test
     void setUpPreparesTheEngineOverlays() {
         setUp(Map.of(), "--engine-model", "hf:Org/Big_Model-3.1", "--tag", "2.0")
                 .succeeds();
@@ -157,7 +202,7 @@ class KubernetesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--registry", "--tag", "--model", "--engine-model"})
+    @ValueSource(strings = {"--registry", "--tag", "--model", "--engine-model", "--encryption"})
     void setUpRefusesAValueThatWouldBreakTheFiles(String option) {
         assertThat(setUp(Map.of(), option, "/a\"b|c").fails()).contains("is not");
         Command.start("diff", "-r", "kubernetes", copy.resolve("kubernetes")).succeeds();
@@ -168,32 +213,6 @@ class KubernetesIT {
         assertThat(Command.start(server.environment(), "scripts/test-inference.sh", "baton-none")
                         .fails())
                 .contains("not found", "baton-none");
-    }
-
-    /** No pod runs here, so this plays the controller and the port forward. The rest of kubectl is real. */
-    @Test
-    void theSmokeTestForwardsToADeploymentAndExpectsItsTransport() throws IOException {
-        Stack stack = Stack.shared();
-        server.kubectl("apply", "-f", "kubernetes/rdma/deployment.yaml").succeeds();
-        for (String name : new String[] {"baton-rdma", "baton-prefill-rdma", "baton-decode-rdma"}) {
-            String available = "{\"status\": {\"conditions\": [{\"type\": \"Available\", \"status\": \"True\"}]}}";
-            server.kubectl("patch", "deployment", name, "--subresource=status", "-p", available)
-                    .succeeds();
-        }
-        Path kubectl = Files.writeString(copy.resolve("kubectl"), """
-                #!/bin/sh
-                [ "$1" = port-forward ] || exec '%s' "$@"
-                echo 'Forwarding from 127.0.0.1:%d -> 8000'
-                exec sleep 600
-                """.formatted(
-                        Command.tool("kubectl"), URI.create(stack.url()).getPort()));
-        assertThat(kubectl.toFile().setExecutable(true)).isTrue();
-        var environment = new HashMap<>(server.environment());
-        environment.put("PATH", copy + File.pathSeparator + System.getenv("PATH"));
-
-        assertThat(Command.start(environment, "scripts/test-inference.sh", "baton-rdma")
-                        .fails())
-                .containsPattern("KV moved over (shm|tcp), not rdma");
     }
 
     private static Command validate(Object... source) {
@@ -210,6 +229,20 @@ class KubernetesIT {
         environment.put("HF_TOKEN", "");
         environment.putAll(variables);
         return Command.start(environment, copy.resolve("scripts/setup-kubernetes.sh"), options);
+    }
+
+    private Path rendered(String overlay) {
+        return copy.resolve("kubernetes/" + overlay + "/deployment.yaml");
+    }
+
+    private static void forgetSetUp() {
+        server.kubectl("delete", "secret", "baton", "baton-tls", "--ignore-not-found")
+                .succeeds();
+    }
+
+    private static String certificates() {
+        return server.kubectl("get", "secret", "baton-tls", "-o", "jsonpath={.data}")
+                .succeeds();
     }
 
     private static String secret(String key) {

@@ -38,13 +38,13 @@ public record Manifest(List<JsonNode> objects) {
         }
     }
 
-    public List<JsonNode> all(String kind) {
+    List<JsonNode> all(String kind) {
         return objects.stream()
                 .filter(object -> object.path("kind").asString().equals(kind))
                 .toList();
     }
 
-    public JsonNode named(String kind, String name) {
+    JsonNode named(String kind, String name) {
         return all(kind).stream()
                 .filter(object -> object.at("/metadata/name").asString().equals(name))
                 .findFirst()
@@ -52,7 +52,7 @@ public record Manifest(List<JsonNode> objects) {
     }
 
     /** The pod templates. */
-    public List<JsonNode> pods() {
+    List<JsonNode> pods() {
         return all("Deployment").stream()
                 .map(deployment -> deployment.at("/spec/template"))
                 .toList();
@@ -69,7 +69,7 @@ public record Manifest(List<JsonNode> objects) {
         return pods().stream().filter(pod -> selects(labels, pod)).toList();
     }
 
-    public static boolean selects(JsonNode labels, JsonNode pod) {
+    private static boolean selects(JsonNode labels, JsonNode pod) {
         return labels.propertyStream()
                 .allMatch(label ->
                         label.getValue().equals(pod.at("/metadata/labels").get(label.getKey())));
