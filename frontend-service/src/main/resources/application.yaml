@@ -39,10 +39,6 @@ management:
       group:
         readiness:
           include: readinessState,workers
-  metrics:
-    enable:
-      # Tagged by worker address, it would grow with every pod that has ever run.
-      http.client.requests: false
   tracing:
     sampling:
       probability: 1.0
