@@ -28,7 +28,7 @@ STATUS = {
         "rope": "default",
         "blockTokens": 64,
         "stateFormat": "stub",
-        "protocolVersion": 2,
+        "protocolVersion": 3,
     },
     "transports": ["tcp"],
     "contextLimit": 8192,

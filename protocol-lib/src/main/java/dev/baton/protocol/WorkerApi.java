@@ -10,7 +10,7 @@ import java.time.Duration;
  */
 public final class WorkerApi {
     /** Raised by any change that an older peer would misread. Part of the {@link Fingerprint}. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     /** GET: {@link WorkerStatus}. With {@link #FRONTEND_HEADER} it also renews every lease of that frontend. */
     public static final String STATUS = "/internal/status";

@@ -85,6 +85,11 @@ public final class YamlFiles extends YamlPropertySourceLoader {
         return scalars;
     }
 
+    /** To YAML, a key that starts with {@code *} or {@code !} is a name, which it repeats when it cannot find it. */
+    private static String withoutValue(String problem) {
+        return problem.replaceFirst("(?is)\\b(alias|tag|tag handle)\\b.*", "$1; put the value in quotes");
+    }
+
     /** The parser's own message quotes the line, which may hold a key. */
     private static FailureAnalyzedException refusal(Resource file, YAMLException cause) {
         String subject = "The settings file " + file.getFilename();
@@ -96,7 +101,7 @@ public final class YamlFiles extends YamlPropertySourceLoader {
                         .formatted(
                                 marked.getProblemMark().getLine() + 1,
                                 marked.getProblemMark().getColumn() + 1,
-                                marked.getProblem())
+                                withoutValue(marked.getProblem()))
                 : cause.getMessage();
         return new FailureAnalyzedException(
                 subject + " cannot be read: " + problem + ".",

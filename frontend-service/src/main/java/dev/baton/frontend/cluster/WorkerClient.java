@@ -196,8 +196,13 @@ public final class WorkerClient implements DisposableBean {
                 .onErrorResume(error -> second != null
                                 && !replied.get()
                                 && WorkerFault.of(error).kind() == WorkerFault.Kind.BROKEN
-                        ? exchange.apply(second)
+                        ? exchange.apply(second).onErrorMap(WorkerClient::isUnreachable, gone -> error)
                         : Flux.error(error));
+    }
+
+    /** A worker that is gone just after it broke a call may have died of it, which only the first error shows. */
+    private static boolean isUnreachable(Throwable error) {
+        return WorkerFault.of(error).kind() == WorkerFault.Kind.UNREACHABLE;
     }
 
     private HttpHeaders identify(HttpHeaders headers) {

@@ -11,24 +11,17 @@ import dev.baton.frontend.request.Field;
 import dev.baton.frontend.request.SamplingFields;
 import dev.baton.settings.reload.Reloadable;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.node.StringNode;
 
 /** Gives a request its model's defaults for the fields that it leaves out. */
 @Component
 public final class RequestDefaults implements Reloadable {
-    private static final String SWITCH = "enable_thinking";
-    private static final String EFFORT = "reasoning_effort";
-
     private final Cluster cluster;
 
     private volatile Map<String, ModelSettings.Defaults> byModel = Map.of();
@@ -65,26 +58,9 @@ public final class RequestDefaults implements Reloadable {
         return body;
     }
 
-    /** A default for thinking gives way to whatever the request says against it. */
     Conversation fill(ServedModel model, Conversation chat) {
         ModelSettings.Defaults defaults = byModel.get(model.name());
-        if (defaults == null) {
-            return chat;
-        }
-        var arguments = new LinkedHashMap<>(chat.templateArguments());
-        String effort = defaults.reasoningEffort();
-        boolean noEffort = "none".equals(effort);
-        Boolean thinking = noEffort ? Boolean.FALSE : defaults.thinking();
-        // Some templates have a shorter name for the switch.
-        JsonNode asked = arguments.getOrDefault(SWITCH, arguments.get("thinking"));
-        if (thinking != null && asked == null && (thinking || !arguments.containsKey(EFFORT))) {
-            arguments.put(SWITCH, BooleanNode.valueOf(thinking));
-        }
-        if (effort != null && !effort.isBlank() && (asked == null || asked.asBoolean(true) != noEffort)) {
-            arguments.putIfAbsent(EFFORT, StringNode.valueOf(effort));
-        }
-        return new Conversation(
-                chat.messages(), chat.tools(), chat.addGenerationPrompt(), chat.continueFinalMessage(), arguments);
+        return defaults == null ? chat : ThinkingDefaults.fill(chat, defaults);
     }
 
     private ModelSettings.@Nullable Defaults defaultsFor(Field body) {

@@ -23,7 +23,7 @@ public record Caller(String requestId, @Nullable String tenant, int priority) {
     @Nullable
     String salt(@Nullable String asked) {
         if (tenant == null) {
-            return asked;
+            return asked == null ? null : "unnamed/" + asked;
         }
         return "tenant/" + tenant + (asked == null ? "" : "/" + asked);
     }

@@ -48,7 +48,7 @@ class CompletionsTest {
                 {"prefill_worker": "prefill-0", "decode_worker": "decode-0", "transport": "tcp",
                  "transferred_tokens": 20, "transferred_bytes": 20480, "decode_prompt_tokens": 1, "attempts": 1,
                  "cached_tokens": {"memory": 0, "peer": 0, "disk": 0}}"""));
-        assertThat(frontend.lastGenerate().cacheSalt()).isEqualTo("a");
+        assertThat(frontend.lastGenerate().cacheSalt()).isEqualTo("unnamed/a");
     }
 
     @Test

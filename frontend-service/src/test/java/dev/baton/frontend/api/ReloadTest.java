@@ -122,6 +122,8 @@ class ReloadTest {
         String good = BASE + "  new: {key: hunter2}\n";
         var problems = new LinkedHashMap<String, String>();
         problems.put(good + "\tbob: {key: hunter3}", "baton.yaml cannot be read: line 5");
+        problems.put(good + "  bob: {key: *hunter3}", "put the value in quotes");
+        problems.put(good + "  bob: {key: !hunter3 }", "put the value in quotes");
         problems.put(good + "  bob: hunter3", "baton.api.tenants.bob");
         problems.put(good + "  bob: {key: hunter2}", "is also new's key");
         problems.put(good + "  bob:\n    key: ${NOT_SET}", "a variable that is not set");
@@ -139,6 +141,18 @@ class ReloadTest {
             assertThat(List.of(status("ops-key"), status("hunter2"))).containsExactly(200, 401);
         }
         assertThat(log.getAll()).doesNotContain("hunter");
+    }
+
+    @Test
+    void aFileThatIsNoLongerImportedMayBeDeleted(CapturedOutput log) throws IOException {
+        Path more = Files.writeString(folder.resolve("more.yaml"), "baton.api.tenants.bob.key: bob-key");
+        edit(log, BASE + "spring.config.import: " + more);
+        assertThat(status("bob-key")).isEqualTo(200);
+        Files.delete(more);
+
+        edit(log, BASE);
+        await().atMost(PATIENCE).until(() -> log.getOut().matches("(?s)(.*were reloaded){2}.*"));
+        assertThat(status("bob-key")).isEqualTo(401);
     }
 
     @Test

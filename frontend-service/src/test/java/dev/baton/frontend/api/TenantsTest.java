@@ -103,6 +103,9 @@ class TenantsTest {
                 .extracting(GenerateRequest::cacheSalt)
                 .doesNotHaveDuplicates();
         assertThat(generated("old-key", "").cacheSalt()).isNull();
+        assertThat(generated("old-key", "\"cache_salt\": \"" + first.cacheSalt() + "\"")
+                        .cacheSalt())
+                .isNotEqualTo(first.cacheSalt());
     }
 
     @Test

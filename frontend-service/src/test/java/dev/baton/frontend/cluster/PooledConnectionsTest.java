@@ -18,6 +18,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -87,6 +88,24 @@ class PooledConnectionsTest {
         });
 
         assertThat(bench.circuitIsOpen(decode)).isFalse();
+    }
+
+    @Test
+    void aRequestThatKillsWorkersBeforeTheirFirstWordGetsNoThird() {
+        List<StubWorker> workers =
+                List.of(decode, bench.add(StubWorker.decode("e")), bench.add(StubWorker.decode("f")));
+        for (StubWorker worker : workers) {
+            worker.heartbeats = false;
+            worker.onGenerate = request -> {
+                CompletableFuture.runAsync(worker::close);
+                return Flux.never();
+            };
+        }
+        bench.start();
+
+        assertThat(Bench.failure(bench.generate(SHORT)).code()).isEqualTo("workers_died");
+        assertThat(workers)
+                .anyMatch(worker -> worker.received(GenerateRequest.class).isEmpty());
     }
 
     @Test

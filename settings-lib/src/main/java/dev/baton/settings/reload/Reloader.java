@@ -97,10 +97,10 @@ final class Reloader implements ApplicationListener<ApplicationReadyEvent>, Disp
 
     private void judge(boolean touched) {
         try {
-            if (touched) {
-                judged.forEach(Reloader::checkPresent);
-            }
             Snapshot edited = atStart.reread();
+            if (touched) {
+                judged.forEach(Reloader::checkNotEmpty);
+            }
             if (touched || !edited.changedSince(applied).isEmpty()) {
                 apply(edited);
             }
@@ -113,8 +113,9 @@ final class Reloader implements ApplicationListener<ApplicationReadyEvent>, Disp
         checkNames(edited);
         beans.stream().map(bean -> bean.prepare(edited)).toList().forEach(Runnable::run);
         applied = edited;
-        var watched = new HashMap<>(judged);
-        stamps(edited.files()).forEach(watched::putIfAbsent);
+        var watched = new HashMap<>(stamps(edited.files()));
+        // One that has gone is still watched, in case it comes back.
+        watched.putAll(judged);
         judged = watched;
         log.info("The settings were reloaded");
         List<String> left = edited.changedSince(atStart).stream()
@@ -150,9 +151,9 @@ final class Reloader implements ApplicationListener<ApplicationReadyEvent>, Disp
     }
 
     /** A save to a full disk leaves an empty file. */
-    private static void checkPresent(Path file, Stamp stamp) {
-        if (stamp.size() == 0) {
-            throw new IllegalArgumentException(file + (stamp.modified() == null ? " is missing" : " is empty"));
+    private static void checkNotEmpty(Path file, Stamp stamp) {
+        if (stamp.modified() != null && stamp.size() == 0) {
+            throw new IllegalArgumentException(file + " is empty");
         }
     }
 

@@ -110,6 +110,10 @@ public final class Leases {
             WorkerError error = state == WorkerStatus.State.STUCK ? STUCK : SHUTTING_DOWN;
             throw new Refusal(error.code(), error.message());
         }
+        if (stream.owner() == null) {
+            // The engine thread would stumble over it, and end everyone's requests.
+            throw new Refusal(WorkerError.Code.INVALID_REQUEST, "The request names no owner");
+        }
         if (!hasPlaceFor(stream.owner(), standing)) {
             throw new Refusal(
                     OVERLOADED,

@@ -176,8 +176,19 @@ final class Admission {
                 fail(answer, noSampler);
             } else if (answer.hasWaitedForBlocks(limits.queueTimeout())) {
                 fail(answer, new WorkerError(Code.LEASE_EXPIRED, "No block came in time (baton.worker.queue-timeout)"));
+            } else if (answer.hasWaitedForItsTurn(limits.queueTimeout()) && isOutranked(answer)) {
+                fail(
+                        answer,
+                        new WorkerError(
+                                Code.LEASE_EXPIRED, "A higher priority left it no time (baton.worker.queue-timeout)"));
             }
         }
+    }
+
+    private boolean isOutranked(Sequence prompt) {
+        return running.stream()
+                .anyMatch(other -> other.wantsChunk()
+                        && other.owner().priority() > prompt.owner().priority());
     }
 
     private void grow() {

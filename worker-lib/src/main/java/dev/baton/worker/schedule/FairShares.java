@@ -49,7 +49,7 @@ final class FairShares {
 
     /**
      * Who yields when the KV is outgrown: a stalled stream, then the other role's work, then the newest of the weakest
-     * claim. So the oldest sequence that is being read always finishes.
+     * claim. So the oldest sequence of the best claim always finishes.
      */
     Sequence victim() {
         return Collections.max(newestFirst, victimOrder());

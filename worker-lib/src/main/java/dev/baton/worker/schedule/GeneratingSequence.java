@@ -39,6 +39,7 @@ final class GeneratingSequence extends Sequence {
     private boolean askedToMove;
     private CachedTokens cachedTokens = CachedTokens.NONE;
     private int computedTokens;
+    private long computedAt;
     private DecodeEvent.@Nullable Token sampled;
     private @Nullable PromptScorer scorer;
     private volatile @Nullable Refusal refusal;
@@ -143,6 +144,11 @@ final class GeneratingSequence extends Sequence {
         return source == Source.BLOCKS && clock.getAsLong() - receiver.progressAt() > timeout.toNanos();
     }
 
+    /** Whether no batch has had a part of its prompt for that long, though it computes the prompt itself. */
+    boolean hasWaitedForItsTurn(Duration timeout) {
+        return wantsChunk() && clock.getAsLong() - computedAt > timeout.toNanos();
+    }
+
     /** Makes sure of a position for the next token; false when the cache has none free. */
     boolean reserveNextToken() {
         KvLedger.Reservation reservation = kv.reservation();
@@ -162,6 +168,7 @@ final class GeneratingSequence extends Sequence {
             onPromptWhole();
         } else if (local) {
             source = Source.COMPUTING;
+            computedAt = clock.getAsLong();
         } else {
             source = Source.BLOCKS;
             receiver.invite();
@@ -210,6 +217,7 @@ final class GeneratingSequence extends Sequence {
             scorer.emit();
         }
         computedTokens += tokens;
+        computedAt = clock.getAsLong();
         reportProgress();
     }
 

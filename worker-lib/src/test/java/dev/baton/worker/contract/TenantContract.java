@@ -131,6 +131,17 @@ public abstract class TenantContract {
         assertThat(count(low)).isZero();
     }
 
+    @Test
+    void aPromptThatAHigherPriorityPassesOverGivesItsKvBackInTime() {
+        Bench bench = bench(8);
+        Call low = bench.as(FLOOD, 0).submit(tokens(0, 100), 1, true, false);
+        bench.as(OTHER, 1).submit(tokens(1000, 3500), 1, true, false);
+
+        assertThat(Duration.ofNanos(timeUntil(bench, () -> low.outbox().ended)))
+                .isBetween(Bench.TIMEOUT, Bench.TIMEOUT.plusSeconds(1));
+        assertThat(low.outbox().error.message()).contains("higher priority");
+    }
+
     @ParameterizedTest
     @CsvSource({"-1, 6, 0", "0, 3, 3", "1, 1, 5"})
     void sequencesAreDividedByTenantAndPriority(int priority, int kept, int taken) {

@@ -144,6 +144,11 @@ class LeasesTest {
     }
 
     @Test
+    void aCallWithoutAnOwnerNeverReachesTheEngine() {
+        assertThat(new Reader("a", null, NEW, 9).events).containsExactly("INVALID_REQUEST");
+    }
+
+    @Test
     void aFullAndDrainingWorkerStillServesAMove() {
         List.of(1, 2, 3, 4).forEach(request -> new Reader("a", request, RESUMED, 9));
         leases.beginDrain();
