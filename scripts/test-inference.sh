@@ -237,7 +237,9 @@ call /v1/models
 model=${model:-$(field id)}
 [[ -n $model ]] || fail "/v1/models lists no model: $(excerpt)"
 pass "serves $model"
-(($(grep -o '"owned_by"' "$reply" | wc -l) == 1)) || echo "      and other models, which --model chooses"
+# An alias has a root.
+(($(grep -o '"owned_by"' "$reply" | wc -l) - $(grep -o '"root"' "$reply" | wc -l) == 1)) ||
+  echo "      and other models, which --model chooses"
 
 generate /v1/chat/completions '"messages": [{"role": "user", "content": "'"$(fresh_prompt)"'"}]'
 check_answer plain

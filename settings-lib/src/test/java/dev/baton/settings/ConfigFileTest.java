@@ -23,6 +23,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ConfigFileTest {
@@ -35,6 +36,7 @@ class ConfigFileTest {
     record Tenant(String key) {}
 
     @EnableConfigurationProperties(Api.class)
+    @Import(TenantMentions.class)
     static class Service {}
 
     private static ConfigurableApplicationContext start(String... arguments) {
@@ -80,12 +82,28 @@ class ConfigFileTest {
         assertThat(log.getAll()).contains("baton.api.tenants.ann is a heading").doesNotContain("hunter2");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "baton: {api: , tenants: {ann: {key: k}}}",
+                "baton.api: {tenants: , ann: {key: k}}",
+                "api.tenants.ann.key: k",
+                "baton.api.tenants.ann.kye: k"
+            })
+    void aTenantInTheWrongPlaceIsStillNoticed(String text) throws IOException {
+        try (var context = start(config("a.yaml", text))) {
+            assertThat(context.getBean(TenantMentions.class).any()).isTrue();
+        }
+    }
+
     @Test
     void theSampleHasOnlyRealSettingsAsItStandsAndWithEveryExampleTurnedOn(CapturedOutput log) throws IOException {
         String sample = Files.readString(Suite.projectRoot().resolve("config/baton.yaml"));
         String whole = sample.replaceAll("(?m)^( +)# ( *[\\w-]+:( .*)?)$", "$1$2");
 
-        start(config("sample.yaml", sample)).close();
+        try (var context = start(config("sample.yaml", sample))) {
+            assertThat(context.getBean(TenantMentions.class).any()).isFalse();
+        }
         try (var context = start(config("whole.yaml", whole))) {
             assertThat(context.getBean(Api.class).tenants()).containsKeys("ops", "alice");
         }

@@ -2,6 +2,7 @@ package dev.baton.frontend.access;
 
 import dev.baton.frontend.error.ApiException;
 import dev.baton.hub.Digests;
+import dev.baton.settings.TenantMentions;
 import dev.baton.settings.reload.Reloadable;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,8 @@ final class Keyring implements Reloadable {
 
     private volatile boolean locked;
 
-    Keyring(KeySettings settings) {
+    Keyring(KeySettings settings, TenantMentions mentions) {
+        locked = mentions.any();
         prepare(settings).run();
     }
 
@@ -60,11 +62,15 @@ final class Keyring implements Reloadable {
                 return;
             }
             String setting = TENANTS + "." + name + ".key";
+            if (entry.key().strip().matches("\\$[A-Z_][A-Z0-9_]*")) {
+                throw new FailureAnalyzedException(
+                        setting + " looks like the name of a variable.", "Write a variable as ${NAME}.");
+            }
             Tenant other = next.put(digest(entry.key(), setting), new Tenant(name, entry.admin(), entry.priority()));
             if (other != null) {
                 throw new FailureAnalyzedException(
                         setting + " is also " + (other.name() == null ? "in " + KEYS : other.name() + "'s key") + ".",
-                        "Give each tenant a key of its own.");
+                        "Give each tenant a key of its own, and a name that differs by more than case, - or _.");
             }
         });
         return () -> {

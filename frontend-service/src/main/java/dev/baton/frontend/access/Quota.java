@@ -34,7 +34,7 @@ final class Quota {
             this.clock = clock;
         }
 
-        /** A bucket keeps its level in proportion, so that a reload forgives nothing. */
+        /** A bucket keeps its level, so a reload forgives nothing, and a higher limit pays a debt off sooner. */
         void limit(@Nullable Number next) {
             if (next == null) {
                 bucket = null;
@@ -52,8 +52,7 @@ final class Quota {
                         .build();
             } else {
                 bucket.replaceConfiguration(
-                        BucketConfiguration.builder().addLimit(limit).build(),
-                        TokensInheritanceStrategy.PROPORTIONALLY);
+                        BucketConfiguration.builder().addLimit(limit).build(), TokensInheritanceStrategy.AS_IS);
             }
         }
 

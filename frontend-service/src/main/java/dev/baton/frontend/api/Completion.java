@@ -39,6 +39,7 @@ public final class Completion implements Work {
 
     private final long startNanos = System.nanoTime();
     private volatile boolean admitted;
+    private volatile boolean finished;
 
     /** More of the choice with this index among all of the request's. */
     record Piece(int choice, Delta delta) {}
@@ -81,12 +82,18 @@ public final class Completion implements Work {
                 .map(this::piece)
                 .filter(Optional::isPresent)
                 .map(Optional::orElseThrow)
+                .doOnComplete(() -> finished = true)
                 .onErrorMap(ClusterException.class, e -> Failures.blame(e, fieldAtFault(e)));
     }
 
     @Override
     public boolean admitted() {
         return admitted;
+    }
+
+    @Override
+    public boolean finished() {
+        return finished;
     }
 
     @Override

@@ -194,8 +194,14 @@ final class Endpoint implements Worker.Contact {
             return;
         }
         String state = fault.kind() + " " + fault.code();
-        if (!state.equals(loggedState)) {
-            if (worker == null && fault.kind() == WorkerFault.Kind.UNREACHABLE) {
+        Worker last = worker;
+        boolean gone = fault.kind() == WorkerFault.Kind.UNREACHABLE || fault.kind() == WorkerFault.Kind.SILENT;
+        if (gone && last != null && last.status().state() == WorkerStatus.State.DRAINING) {
+            if (answers) {
+                log.info("The worker {} at {} has left", last.id(), place());
+            }
+        } else if (!state.equals(loggedState)) {
+            if (last == null && fault.kind() == WorkerFault.Kind.UNREACHABLE) {
                 log.info("Waiting for a worker at {}", place());
             } else {
                 log.warn("The worker at {} cannot be used: {}", place(), fault.getMessage());

@@ -57,7 +57,7 @@ record Outcome(
                 Tenant.of(exchange).map(Tenant::name).orElse(null),
                 work == null ? null : work.model(),
                 status,
-                failure != null ? failure.code() : cancelled ? "cancelled" : null,
+                failure != null ? failure.code() : cancelled || (work != null && !work.finished()) ? "cancelled" : null,
                 done == null ? null : done.usage(),
                 done == null ? null : done.report(),
                 total);

@@ -13,6 +13,9 @@ public interface Work {
     /** Whether a worker has taken it. Until then it has used no tokens. */
     boolean admitted();
 
+    /** Whether all of it is done. A stream whose client leaves ends with no other sign of that. */
+    boolean finished();
+
     Usage usage();
 
     /** That of the first choice, or null for work that generates nothing. */

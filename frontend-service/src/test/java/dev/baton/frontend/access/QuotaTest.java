@@ -1,5 +1,6 @@
 package dev.baton.frontend.access;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.bucket4j.TimeMeter;
@@ -77,6 +78,17 @@ class QuotaTest {
         quota.leave(0);
 
         quota.enter();
+    }
+
+    @Test
+    void aHigherLimitPaysADebtOffSooner() {
+        limit(null, 20L, null);
+        quota.enter();
+        quota.leave(100);
+        limit(null, 1_000_000L, null);
+        pass(1);
+
+        assertThatCode(quota::enter).doesNotThrowAnyException();
     }
 
     @Test

@@ -47,7 +47,8 @@ class ReloadTest {
     @BeforeAll
     static void start() throws IOException {
         Path file = Files.writeString(folder.resolve("baton.yaml"), BASE);
-        frontend = new RunningFrontend("--baton.config=" + file, "--baton.discovery.interval=50ms");
+        frontend =
+                new RunningFrontend("--baton.config=" + file, "--baton.discovery.interval=50ms", "--baton.api.keys=");
     }
 
     @AfterAll
@@ -122,6 +123,7 @@ class ReloadTest {
         String good = BASE + "  new: {key: hunter2}\n";
         var problems = new LinkedHashMap<String, String>();
         problems.put(good + "\tbob: {key: hunter3}", "baton.yaml cannot be read: line 5");
+        problems.put(good + "  bob: {key: $BOB_KEY}", "Write a variable as ${NAME}");
         problems.put(good + "  bob: {key: *hunter3}", "put the value in quotes");
         problems.put(good + "  bob: {key: !hunter3 }", "put the value in quotes");
         problems.put(good + "  bob: hunter3", "baton.api.tenants.bob");
@@ -156,10 +158,11 @@ class ReloadTest {
     }
 
     @Test
-    void aSettingThatNeedsARestartIsNamed(CapturedOutput log) throws IOException {
-        edit(log, BASE + "baton.api.max-body-size: 1MB\nbaton.routing.defaultModel: stub");
+    void aChangeThatHasNoEffectYetIsNamed(CapturedOutput log) throws IOException {
+        edit(log, BASE + "baton.api.max-body-size: 1MB\nbaton.routing.defaultModel: stub\nbaton.api.keys: [late]");
 
         await().atMost(PATIENCE).until(() -> log.getOut().contains("after a restart: baton.api.max-body-size\n"));
+        assertThat(log.getOut()).contains("overrides these changes: baton.api.keys[0]\n");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static dev.baton.frontend.api.RunningFrontend.RESPONSES;
 import static dev.baton.frontend.api.RunningFrontend.chat;
 import static dev.baton.frontend.api.RunningFrontend.error;
 import static dev.baton.frontend.api.RunningFrontend.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +15,9 @@ import dev.baton.frontend.StubWorker;
 import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.GenerateRequest;
 import dev.baton.protocol.WorkerError;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -185,6 +189,22 @@ class TenantsTest {
 
         assertThat(line(log, post("ann-key", CHAT, chat("\"stream\": true"))))
                 .contains(" status=200 error=invalid_request ");
+    }
+
+    @Test
+    void aStreamWhoseClientHangsUpIsNoSuccessInItsLine(CapturedOutput log) throws IOException {
+        frontend.decode.answer =
+                request -> Flux.<DecodeEvent>just(StubWorker.token('a')).concatWith(Flux.never());
+        String body = chat("\"stream\": true");
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), frontend.port)) {
+            socket.setSoTimeout((int) PATIENCE.toMillis());
+            String head =
+                    "POST %s HTTP/1.1\r\nHost: a\r\nx-api-key: ann-key\r\nX-Request-ID: gone\r\nContent-Length: %d\r\n\r\n";
+            socket.getOutputStream().write((head.formatted(CHAT, body.length()) + body).getBytes(UTF_8));
+            assertThat(socket.getInputStream().read()).isEqualTo('H');
+        }
+
+        assertThat(line(log, "gone")).contains(" status=200 error=cancelled ");
     }
 
     @Test

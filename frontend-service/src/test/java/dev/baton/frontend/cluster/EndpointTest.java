@@ -13,6 +13,9 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import reactor.core.publisher.Flux;
 
 /** Nothing polls here unless the test does, so what routing knows can only have come from the test's own reads. */
@@ -61,6 +64,21 @@ class EndpointTest {
         stub.state = WorkerStatus.State.DRAINING;
         endpoint.read().block(PATIENCE);
         assertThat(endpoint.readyWorker()).isNull();
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aWorkerThatEndsAfterADrainDrawsNoWarning(CapturedOutput output) {
+        stub.state = WorkerStatus.State.DRAINING;
+        endpoint.read().block(PATIENCE);
+        stub.close();
+
+        await().atMost(PATIENCE).until(() -> {
+            endpoint.poll();
+            return !endpoint.answers();
+        });
+
+        assertThat(output).contains(stub.url() + " has left").doesNotContain(stub.url() + " cannot be used");
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,11 +119,17 @@ final class Reloader implements ApplicationListener<ApplicationReadyEvent>, Disp
         watched.putAll(judged);
         judged = watched;
         log.info("The settings were reloaded");
-        List<String> left = edited.changedSince(atStart).stream()
-                .filter(name -> !isFollowed(name))
-                .toList();
-        if (!left.isEmpty()) {
-            log.warn("These changes take effect only after a restart: {}", String.join(", ", left));
+        List<String> changed = edited.changedSince(atStart);
+        warn(
+                "The command line or the environment overrides these changes",
+                changed.stream().filter(edited::isOverridden));
+        warn("These changes take effect only after a restart", changed.stream().filter(name -> !isFollowed(name)));
+    }
+
+    private static void warn(String problem, Stream<String> names) {
+        String listed = names.collect(Collectors.joining(", "));
+        if (!listed.isEmpty()) {
+            log.warn("{}: {}", problem, listed);
         }
     }
 

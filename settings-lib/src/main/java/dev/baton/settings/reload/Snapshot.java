@@ -20,6 +20,8 @@ import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcesso
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.boot.origin.TextResourceOrigin;
@@ -87,6 +89,15 @@ final class Snapshot implements Reloadable.Edit {
                 .filter(name -> !Objects.equals(before.get(name), after.get(name)))
                 .sorted()
                 .toList();
+    }
+
+    /** Whether the command line or the environment gives this setting too, and so hides the files' value. */
+    boolean isOverridden(String name) {
+        var setting = ConfigurationPropertyName.adapt(name.replaceFirst("\\[\\d+]$", ""), '.');
+        return environment.getPropertySources().stream()
+                .takeWhile(source -> !isDocument(source))
+                .map(ConfigurationPropertySource::from)
+                .anyMatch(source -> source != null && source.getConfigurationProperty(setting) != null);
     }
 
     private Map<String, String> values() {

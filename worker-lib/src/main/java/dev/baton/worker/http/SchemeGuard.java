@@ -18,7 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class SchemeGuard extends ChannelInboundHandlerAdapter {
     private static final byte TLS_HANDSHAKE = 22;
     private static final byte[] ONLY_TLS =
-            reply("it takes only TLS: call it by https, or give the frontend baton.tls.directory");
+            reply("it takes only TLS: give the frontend baton.tls.directory. Other callers use https");
     private static final byte[] NO_TLS = reply("it does not use TLS");
 
     private final boolean tls;

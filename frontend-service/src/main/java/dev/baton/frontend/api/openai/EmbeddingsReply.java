@@ -50,6 +50,11 @@ final class EmbeddingsReply implements Work {
     }
 
     @Override
+    public boolean finished() {
+        return Arrays.stream(vectors).allMatch(Objects::nonNull);
+    }
+
+    @Override
     public Usage usage() {
         return new Usage(request.tokens(), 0, 0, 0);
     }
