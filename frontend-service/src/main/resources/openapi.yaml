@@ -495,6 +495,8 @@ components:
         transferred_bytes: {type: integer}
         decode_prompt_tokens: {type: integer}
         attempts: {type: integer, minimum: 1}
+        drafted_tokens: {type: integer}
+        accepted_tokens: {type: integer}
         local_reason:
           description: Why the generating worker read the prompt itself. Absent when it did not.
           enum: [never, no_prefill_worker, short, idle_decode, lent_prefill, scored, follows_stream, prefill_busy,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One line of a generate stream:
  *
  * <pre>
- * Admitted (AwaitingBlocks | Progress | BlockRejected | Scored)* Prefilled (Token | MoveWanted | Held)* Finished
+ * Admitted (AwaitingBlocks | Progress | BlockRejected | Scored)* Prefilled (Token | Drafted | MoveWanted | Held)* Finished
  * </pre>
  *
  * <p>{@link Heartbeat} may come anywhere, and {@link Failed} may end the stream anywhere.
@@ -70,6 +70,9 @@ public sealed interface DecodeEvent {
             this(id, bytes, control, logprobs, false);
         }
     }
+
+    /** A batch has checked a draft of this many tokens. Those that it accepted follow, as any others. */
+    record Drafted(int tokens, int accepted) implements DecodeEvent {}
 
     /** The worker drains, or was lent and has its own work again. It says so once, and goes on until it is held. */
     record MoveWanted() implements DecodeEvent {}

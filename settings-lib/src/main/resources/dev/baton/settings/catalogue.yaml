@@ -301,6 +301,9 @@ sections:
       - name: baton.engine.shared-chunk-tokens
         computed: 128, or 512 on a GPU
         meaning: The most prompt tokens in a batch beside streams
+      - name: baton.engine.speculation
+        default: ngram
+        meaning: "`ngram` checks [drafts](scheduling.md#drafts) from a request's own tokens, and `off` checks none"
       - name: baton.engine.max-gap
         default: 100ms
         meaning: The longest that prompts on the same worker should make a stream [wait for a token](scheduling.md#the-length-of-a-batch)

@@ -5,6 +5,8 @@ import dev.baton.transfer.engine.TransferEngine;
 import dev.baton.worker.blocks.BlockIntake;
 import dev.baton.worker.blocks.Destinations;
 import dev.baton.worker.blocks.Envelope;
+import dev.baton.worker.draft.Drafter;
+import dev.baton.worker.draft.NgramDrafter;
 import dev.baton.worker.fetch.FetchReceiver;
 import dev.baton.worker.http.EmbedController;
 import dev.baton.worker.http.GenerateController;
@@ -55,6 +57,9 @@ class SchedulerConfiguration {
                 model.weightBytes(),
                 policy,
                 limits,
+                settings.engine().speculation() == WorkerSettings.Speculation.NGRAM
+                        ? NgramDrafter::new
+                        : Drafter.Source.OFF,
                 model.cores(),
                 destinations::speeds,
                 metrics,

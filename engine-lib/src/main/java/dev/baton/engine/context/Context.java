@@ -73,6 +73,14 @@ public interface Context extends AutoCloseable {
     /** Computes the batch. {@link EngineException} means that the device failed, and the context is of no more use. */
     DecodeResult decode(Batch batch);
 
+    /** False for a model whose state cannot be taken back to an earlier position. */
+    default boolean canTruncate() {
+        return cuts() == Cuts.ANYWHERE;
+    }
+
+    /** Drops positions that the last batch added, from {@code length} on. Only if it {@link #canTruncate}. */
+    void truncate(int sequence, int length);
+
     /** Empties the sequence. */
     void remove(int sequence);
 

@@ -73,7 +73,7 @@ final class LlamaContext implements Context {
         cuts = !wholeState ? Cuts.ANYWHERE : recurrent && sizes.linear() && !indexed ? Cuts.AT_END : Cuts.NOWHERE;
         twins = maker.twins() && !wholeState;
         logits = new LogitRows(vocabulary.size(), options.threads());
-        regrouper = onGpu || wholeState || twins ? null : new Regrouper(this, this::truncate);
+        regrouper = onGpu || wholeState || twins ? null : new Regrouper(this, this::cut);
     }
 
     @Override
@@ -204,16 +204,27 @@ final class LlamaContext implements Context {
 
     @Override
     public void remove(int sequence) {
-        truncate(sequence, 0);
-        if (twins) {
-            context.remove(lengths.length + sequence);
+        cut(sequence, 0);
+    }
+
+    @Override
+    public void truncate(int sequence, int length) {
+        if (!canTruncate()) {
+            throw new IllegalArgumentException("This model's state cannot be taken back");
+        }
+        requireRange(0, length, length(sequence));
+        if (length < lengths[sequence]) {
+            cut(sequence, length);
         }
     }
 
-    private void truncate(int sequence, int length) {
+    private void cut(int sequence, int length) {
         used -= length(sequence) - length;
         lengths[sequence] = length;
         context.removeFrom(sequence, length);
+        if (twins) {
+            context.removeFrom(lengths.length + sequence, length);
+        }
         if (regrouper != null) {
             regrouper.forget(sequence);
         }

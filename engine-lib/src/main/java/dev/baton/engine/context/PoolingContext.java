@@ -134,6 +134,11 @@ final class PoolingContext implements Context {
     }
 
     @Override
+    public void truncate(int sequence, int length) {
+        throw new IllegalArgumentException("An embedding model's input cannot be taken back");
+    }
+
+    @Override
     public void remove(int sequence) {
         if (length(sequence) > 0 && context.hasMemory()) {
             context.remove(sequence);

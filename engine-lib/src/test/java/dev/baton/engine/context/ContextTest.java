@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.baton.engine.Fixtures;
@@ -49,6 +50,34 @@ class ContextTest {
                 assertThat(generate(model, context, SamplingOptions.GREEDY, other, NONE, 24))
                         .isNotEqualTo(answer);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TINY", "SLIDING_WINDOW"})
+    void truncatedPositionsLeaveNoTraceAndFreeTheirCells(SyntheticModel kind) {
+        try (Context context = model(kind).newContext(options(256))) {
+            feed(context, 0, prompt(100, 1));
+            float[] expected = logits(context, feed(context, 0, 300));
+            context.remove(0);
+            feed(context, 0, prompt(100, 1));
+            for (int round = 0; round < 10; round++) {
+                feed(context, 0, prompt(60, round));
+                context.truncate(0, 100);
+            }
+
+            assertThat(logits(context, feed(context, 0, 300))).containsExactly(expected, within(1e-4f));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"RECURRENT", "HYBRID"})
+    void aStateCannotBeTruncated(SyntheticModel kind) {
+        try (Context context = model(kind).newContext(options(256))) {
+            feed(context, 0, prompt(10, 1));
+
+            assertThatThrownBy(() -> context.truncate(0, 5)).isInstanceOf(IllegalArgumentException.class);
+            assertThat(context.length(0)).isEqualTo(10);
         }
     }
 

@@ -126,7 +126,9 @@ public final class Completion implements Work {
                 .put("transferred_tokens", report.transferredTokens())
                 .put("transferred_bytes", report.transferredBytes())
                 .put("decode_prompt_tokens", report.decodePromptTokens())
-                .put("attempts", report.attempts());
+                .put("attempts", report.attempts())
+                .put("drafted_tokens", report.draftedTokens())
+                .put("accepted_tokens", report.acceptedTokens());
         if (report.localReason() != null) {
             json.put("local_reason", report.localReason());
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What an {@link Attempt} tells:
  *
  * <pre>
- * Admitted (Decided | TransferFailed | Scored)* Prefilled (Token | MoveWanted | Held)* Accounted? Finished
+ * Admitted (Decided | TransferFailed | Scored)* Prefilled (Token | Drafted | MoveWanted | Held)* Accounted? Finished
  * </pre>
  *
  * <p>{@link Failed} may end it anywhere.
@@ -59,6 +59,9 @@ public sealed interface AttemptEvent {
 
     /** The next token. */
     record Token(OutputToken token) implements AttemptEvent {}
+
+    /** The worker has checked this many guessed tokens, and found so many right. */
+    record Drafted(int tokens, int accepted) implements AttemptEvent {}
 
     /** The worker would like to be rid of the answer, and goes on with it meanwhile. */
     record MoveWanted() implements AttemptEvent {}

@@ -128,6 +128,8 @@ final class Choice implements Move.Owner {
         Current now = Objects.requireNonNull(current);
         if (event instanceof AttemptEvent.Token next) {
             onToken(now, next.token());
+        } else if (event instanceof AttemptEvent.Drafted drafted) {
+            transcript.drafted(drafted.tokens(), drafted.accepted());
         } else if (event instanceof AttemptEvent.Scored next) {
             onScored(now, next.token());
         } else if (event instanceof AttemptEvent.Admitted admitted) {

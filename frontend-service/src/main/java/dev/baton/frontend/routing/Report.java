@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param decodeWorker the one that generates, whatever its role; null until one has admitted the request
  * @param transport {@code none} when no blocks were transferred
  * @param decodePromptTokens the prompt tokens that the decode worker computed itself
+ * @param draftedTokens the guesses that workers checked, over all attempts; {@code acceptedTokens} were right
  * @param cachedTokens the prompt tokens that no worker computed
  * @param queue from the start until admission; like the other times, zero until then
  * @param prefill from admission until the decode worker had the whole prompt, transfer included
@@ -29,6 +30,8 @@ public record Report(
         long transferredBytes,
         int decodePromptTokens,
         int attempts,
+        int draftedTokens,
+        int acceptedTokens,
         CachedTokens cachedTokens,
         Duration queue,
         Duration prefill,

@@ -40,6 +40,8 @@ final class Transcript {
     private @Nullable PrefillDecision decision;
     private final List<Report.Stage> path = new ArrayList<>();
     private int attempts = 1;
+    private int draftedTokens;
+    private int acceptedTokens;
     private CachedTokens cachedTokens = CachedTokens.NONE;
     private Duration queue = Duration.ZERO;
     private Duration prefill = Duration.ZERO;
@@ -120,6 +122,11 @@ final class Transcript {
         endOfGeneration = token.endsGeneration();
     }
 
+    synchronized void drafted(int tokens, int accepted) {
+        draftedTokens += tokens;
+        acceptedTokens += accepted;
+    }
+
     void addScore() {
         unscored--;
     }
@@ -176,6 +183,8 @@ final class Transcript {
                 last.transferredBytes(),
                 Math.min(last.computedTokens(), prompt.length),
                 attempts,
+                draftedTokens,
+                acceptedTokens,
                 cachedTokens,
                 queue,
                 prefill,

@@ -47,6 +47,7 @@ class CompletionsTest {
         assertThat(reply.path("baton").asObject().without("timings")).isEqualTo(json("""
                 {"prefill_worker": "prefill-0", "decode_worker": "decode-0", "transport": "tcp",
                  "transferred_tokens": 20, "transferred_bytes": 20480, "decode_prompt_tokens": 1, "attempts": 1,
+                 "drafted_tokens": 0, "accepted_tokens": 0,
                  "cached_tokens": {"memory": 0, "peer": 0, "disk": 0}}"""));
         assertThat(frontend.lastGenerate().cacheSalt()).isEqualTo("unnamed/a");
     }

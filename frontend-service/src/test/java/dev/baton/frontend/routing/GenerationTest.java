@@ -66,6 +66,8 @@ class GenerationTest {
                         999 * 1024,
                         1,
                         1,
+                        0,
+                        0,
                         CachedTokens.NONE,
                         report.queue(),
                         report.prefill(),

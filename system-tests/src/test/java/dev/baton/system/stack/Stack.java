@@ -100,8 +100,11 @@ public final class Stack implements AutoCloseable {
     /** Arguments are Spring's, as in {@code --baton.transfer.transport=tcp}; a later one replaces an earlier. */
     public static final class Builder {
         private final Map<String, String> environment = new HashMap<>(Map.of("BATON_CLUSTER_TOKEN", TOKEN));
-        private final List<String> workerArguments = new ArrayList<>(
-                List.of("--baton.model=synthetic:tiny", "--baton.engine.threads=1", "--baton.worker.lend-cores=false"));
+        private final List<String> workerArguments = new ArrayList<>(List.of(
+                "--baton.model=synthetic:tiny",
+                "--baton.engine.threads=1",
+                "--baton.worker.lend-cores=false",
+                "--baton.engine.speculation=off"));
         private final List<String> frontendArguments = new ArrayList<>();
         private final List<Map.Entry<String, List<String>>> chosen = new ArrayList<>();
 

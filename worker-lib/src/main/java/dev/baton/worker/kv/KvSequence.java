@@ -160,6 +160,19 @@ public final class KvSequence {
         }
     }
 
+    /** Adds guesses at the tokens after the chain's. They count as absent, and {@link #keepOfDraft} must follow the batch. */
+    public void addDraftTo(Batch batch, int[] draft) {
+        for (int i = 0; i < draft.length; i++) {
+            batch.add(draft[i], filled + i, reservation.sequence(), true);
+        }
+    }
+
+    /** Counts that many of them as present, since the chain is about to have them, and drops the rest. */
+    public void keepOfDraft(int count) {
+        filled += count;
+        context.truncate(reservation.sequence(), filled);
+    }
+
     /** An embedding model's output, after the batch that had the last token. */
     public float[] embedding() {
         return context.embedding(reservation.sequence());

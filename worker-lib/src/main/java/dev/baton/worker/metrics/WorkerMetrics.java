@@ -15,6 +15,8 @@ public final class WorkerMetrics {
     private final Counter cacheHits;
     private final Counter cacheMisses;
     private final Counter preempted;
+    private final Counter drafted;
+    private final Counter accepted;
 
     public WorkerMetrics(MeterRegistry registry) {
         this.registry = registry;
@@ -24,6 +26,8 @@ public final class WorkerMetrics {
         cacheHits = registry.counter("baton.cache.tokens", "result", "hit");
         cacheMisses = registry.counter("baton.cache.tokens", "result", "miss");
         preempted = registry.counter("baton.requests.set.aside");
+        drafted = registry.counter("baton.draft.tokens", "kind", "drafted");
+        accepted = registry.counter("baton.draft.tokens", "kind", "accepted");
     }
 
     private Timer histogram(String name, String description) {
@@ -54,6 +58,11 @@ public final class WorkerMetrics {
 
     public void preempted() {
         preempted.increment();
+    }
+
+    public void drafted(int tokens, int acceptedTokens) {
+        drafted.increment(tokens);
+        accepted.increment(acceptedTokens);
     }
 
     public void blockRejected(String reason) {

@@ -1,15 +1,22 @@
 package dev.baton.worker.schedule;
 
+import dev.baton.worker.draft.Draft;
 import java.util.List;
 
 /**
  * The next batch, as a value.
  *
- * @param streams element i samples from row i
+ * @param drafts one for each stream, or none at all
+ * @param shape without the drafts
  * @param budget the most prompt tokens that it could have had
  */
 record BatchPlan(
-        List<GeneratingSequence> streams, List<Chunk> chunks, int budget, int threads, BatchCosts.Shape shape) {
+        List<GeneratingSequence> streams,
+        List<Draft> drafts,
+        List<Chunk> chunks,
+        int budget,
+        int threads,
+        BatchCosts.Shape shape) {
     /** The next tokens of one prompt. */
     record Chunk(Sequence sequence, int tokens) {}
 
@@ -28,9 +35,22 @@ record BatchPlan(
         }
         return new BatchPlan(
                 streams,
+                List.of(),
                 chunks,
                 budget,
                 threads,
                 new BatchCosts.Shape(streams.size(), streamCells, promptTokens, promptCells, scoredTokens));
+    }
+
+    BatchPlan with(List<Draft> chosen) {
+        return new BatchPlan(streams, chosen, chunks, budget, threads, shape);
+    }
+
+    Draft draftOf(int stream) {
+        return drafts.isEmpty() ? Draft.NONE : drafts.get(stream);
+    }
+
+    int draftRows() {
+        return drafts.stream().mapToInt(Draft::length).sum();
     }
 }

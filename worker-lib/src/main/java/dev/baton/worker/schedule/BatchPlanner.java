@@ -1,5 +1,6 @@
 package dev.baton.worker.schedule;
 
+import dev.baton.worker.draft.Draft;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,7 +11,7 @@ import java.util.function.IntPredicate;
 
 /**
  * Chooses a batch: one token for every stream, and as many of the prompt tokens that the policy picks as its time
- * allows. It changes nothing.
+ * allows. Without prompts, that time may go to drafts. It changes nothing.
  */
 final class BatchPlanner {
     /** Without streams. It is below every default timeout that waits for a batch, however large the model. */
@@ -28,20 +29,22 @@ final class BatchPlanner {
     private final BatchPolicy policy;
     private final SchedulerLimits limits;
     private final BatchCosts costs;
+    private final DraftPlanner drafts;
     private final boolean inChunks;
 
     /** @param inChunks false if the model must have all of a prompt in one batch */
-    BatchPlanner(BatchPolicy policy, SchedulerLimits limits, BatchCosts costs, boolean inChunks) {
+    BatchPlanner(BatchPolicy policy, SchedulerLimits limits, BatchCosts costs, DraftPlanner drafts, boolean inChunks) {
         this.inChunks = inChunks;
         this.policy = policy;
         this.limits = limits;
         this.costs = costs;
+        this.drafts = drafts;
     }
 
     BatchPlan plan(List<GeneratingSequence> streams, List<Sequence> prompts, int threads, boolean afterLongBatch) {
         BatchPlan streamsAlone = BatchPlan.of(streams, List.of(), 0, threads);
         if (prompts.isEmpty()) {
-            return streamsAlone;
+            return withDrafts(streamsAlone);
         }
         var byId = new HashMap<Integer, Sequence>();
         var pending = new ArrayList<BatchPolicy.PendingPrompt>();
@@ -58,11 +61,7 @@ final class BatchPlanner {
                                 .toList(),
                 budget,
                 threads);
-        double allowed = Math.max(
-                streams.isEmpty()
-                        ? LONGEST_BATCH.toNanos()
-                        : BATCH_PART_OF_GAP * limits.maxGap().toNanos(),
-                LEAST_STRETCH * nanos(streamsAlone));
+        double allowed = streams.isEmpty() ? (double) LONGEST_BATCH.toNanos() : allowedBeside(nanos(streamsAlone));
         int most = streams.isEmpty() ? limits.chunkTokens() : limits.sharedChunkTokens();
         if (prompts.stream().anyMatch(Sequence::scores)) {
             most = Math.min(most, limits.scoredTokens());
@@ -71,6 +70,21 @@ final class BatchPlanner {
         int overhang = (streams.size() + fitting) % TILE_ROWS;
         boolean trim = fitting > TILE_ROWS && (fitting < most || !streams.isEmpty());
         return within.apply(trim ? fitting - overhang : fitting);
+    }
+
+    private double allowedBeside(double streamsNanos) {
+        return Math.max(BATCH_PART_OF_GAP * limits.maxGap().toNanos(), LEAST_STRETCH * streamsNanos);
+    }
+
+    /** Nobody's first token waits for drafts. */
+    private BatchPlan withDrafts(BatchPlan plan) {
+        List<Draft> offered =
+                plan.streams().stream().map(GeneratingSequence::offeredDraft).toList();
+        if (offered.stream().allMatch(draft -> draft.length() == 0)
+                || !plan.streams().stream().allMatch(GeneratingSequence::hasAnswered)) {
+            return plan;
+        }
+        return plan.with(drafts.plan(plan, offered, this::allowedBeside));
     }
 
     private static BatchPlan.Chunk upToStop(Sequence prompt, int tokens) {

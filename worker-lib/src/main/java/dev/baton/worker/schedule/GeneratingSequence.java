@@ -1,5 +1,6 @@
 package dev.baton.worker.schedule;
 
+import dev.baton.engine.context.Batch;
 import dev.baton.protocol.CachedTokens;
 import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.DecodeEvent.FinishReason;
@@ -8,13 +9,14 @@ import dev.baton.protocol.TokenChain;
 import dev.baton.protocol.WorkerError;
 import dev.baton.protocol.WorkerError.Code;
 import dev.baton.worker.blocks.ArrivedBlock;
+import dev.baton.worker.draft.Draft;
+import dev.baton.worker.draft.Drafter;
 import dev.baton.worker.kv.KvLedger;
 import dev.baton.worker.kv.KvSequence;
 import dev.baton.worker.metrics.WorkerMetrics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,9 @@ final class GeneratingSequence extends Sequence {
     private final Task.Generate task;
     private final BlockReceiver receiver;
     private final CompletableFuture<TokenSource> sampler;
-    private final List<DecodeEvent.Token> unsent = new ArrayList<>();
+    private final List<DecodeEvent> unsent = new ArrayList<>();
+    /** From the rows of the batch that has just run. */
+    private final List<DecodeEvent.Token> sampled = new ArrayList<>();
 
     private boolean announced;
     private boolean answered;
@@ -40,7 +44,8 @@ final class GeneratingSequence extends Sequence {
     private CachedTokens cachedTokens = CachedTokens.NONE;
     private int computedTokens;
     private long computedAt;
-    private DecodeEvent.@Nullable Token sampled;
+    private @Nullable Drafter drafter;
+    private Draft draft = Draft.NONE;
     private @Nullable PromptScorer scorer;
     private volatile @Nullable Refusal refusal;
 
@@ -240,9 +245,49 @@ final class GeneratingSequence extends Sequence {
         }
     }
 
-    /** Chooses the next token, for {@link #emitToken}. Other sequences may sample at the same time. */
-    Runnable samplingJob(int batchRow) {
-        return refusable(() -> sampled = sampler.join().next(batchRow));
+    boolean hasAnswered() {
+        return answered;
+    }
+
+    /** Has its drafter guess at what follows, as far as the answer may go and the KV has room. */
+    void offerDraft(Drafter.Source drafters) {
+        if (!answered) {
+            return;
+        }
+        if (drafter == null) {
+            drafter = drafters.of(task.chain());
+        }
+        draft = drafter.propose(Math.min(DraftPlanner.LONGEST_DRAFT, tokensLeft() - 1));
+        KvLedger.Reservation reservation = kv.reservation();
+        if (reservation.tokens() < task.chain().length() + draft.length()) {
+            reservation.grow(reservationFor(task) - reservation.tokens());
+            draft = draft.first(
+                    Math.min(draft.length(), reservation.tokens() - task.chain().length()));
+        }
+    }
+
+    Draft offeredDraft() {
+        return draft;
+    }
+
+    /**
+     * Adds its rows to a batch, and returns the job that samples them for {@link #emitTokens}. Other sequences may sample at
+     * the same time. A row is sampled only if the draft was right up to it, so the sampler never has to take a token back.
+     */
+    Runnable addTo(Batch batch, Draft checked) {
+        int firstRow = batch.size();
+        draft = checked;
+        kv.addTo(batch, 1, true);
+        kv.addDraftTo(batch, checked.tokens());
+        return refusable(() -> {
+            for (int i = 0; ; i++) {
+                DecodeEvent.Token token = sampler.join().next(firstRow + i);
+                sampled.add(token);
+                if (i == checked.length() || token.id() != checked.tokens()[i] || token.endsGeneration()) {
+                    return;
+                }
+            }
+        });
     }
 
     @Override
@@ -265,17 +310,25 @@ final class GeneratingSequence extends Sequence {
     }
 
     /**
-     * Takes the sampled token, and ends the stream if nothing can follow. True while the answer goes on. Only the first
+     * Takes the sampled tokens, and ends the stream if nothing can follow. True while the answer goes on. Only the first
      * and the last token leave without a {@link #flush}.
      */
-    boolean emitToken() {
+    boolean emitTokens() {
         if (refusal != null) {
+            unsent.addAll(sampled);
             fail(refusal.error());
             return false;
         }
-        DecodeEvent.Token token = Objects.requireNonNull(sampled);
-        unsent.add(token);
-        task.chain().append(token.id());
+        DecodeEvent.Token token = sampled.get(sampled.size() - 1);
+        if (draft.length() > 0) {
+            int accepted = sampled.size() - 1;
+            kv.keepOfDraft(accepted);
+            metrics.drafted(draft.length(), accepted);
+            unsent.add(new DecodeEvent.Drafted(draft.length(), accepted));
+        }
+        sampled.forEach(each -> task.chain().append(each.id()));
+        unsent.addAll(sampled);
+        sampled.clear();
         boolean ends = token.endsGeneration() || task.chain().length() == task.finalLength();
         if (ends || !answered) {
             answered = true;

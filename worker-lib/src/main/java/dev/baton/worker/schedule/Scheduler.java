@@ -8,6 +8,7 @@ import dev.baton.protocol.WorkerStatus;
 import dev.baton.worker.blocks.ArrivedBlock;
 import dev.baton.worker.cores.Cores;
 import dev.baton.worker.cores.Demand;
+import dev.baton.worker.draft.Drafter;
 import dev.baton.worker.kv.KvStore;
 import dev.baton.worker.metrics.WorkerMetrics;
 import java.util.ArrayList;
@@ -53,6 +54,8 @@ public final class Scheduler {
     private final Admission admission;
     private final BlockTraffic traffic;
     private final BatchCosts costs;
+    private final DraftCosts draftCosts;
+    private final Drafter.Source drafters;
     private final BatchPlanner planner;
     private final Batch batch;
     private final long burstNanos;
@@ -69,6 +72,7 @@ public final class Scheduler {
             long weightBytes,
             BatchPolicy policy,
             SchedulerLimits limits,
+            Drafter.Source drafters,
             Cores cores,
             Supplier<Map<String, Double>> linkSpeeds,
             WorkerMetrics metrics,
@@ -82,7 +86,14 @@ public final class Scheduler {
         this.admission = new Admission(store, ownGoal, turns, limits, () -> wake.run(), metrics, clock);
         this.traffic = new BlockTraffic(admission, limits.creditTimeout(), metrics, clock);
         this.costs = new BatchCosts(weightBytes);
-        this.planner = new BatchPlanner(policy, limits, costs, store.context().readsInChunks());
+        this.draftCosts = new DraftCosts(clock);
+        this.drafters = store.context().canTruncate() ? drafters : Drafter.Source.OFF;
+        this.planner = new BatchPlanner(
+                policy,
+                limits,
+                costs,
+                new DraftPlanner(draftCosts, limits),
+                store.context().readsInChunks());
         this.batch = new Batch(store.context().maxBatch());
         this.burstNanos = limits.burstInterval().toNanos();
         this.flushedAt = clock.getAsLong();
@@ -157,8 +168,9 @@ public final class Scheduler {
             return demand == Demand.NONE ? Outcome.IDLE : Outcome.WAITING_FOR_CORES;
         }
         try {
+            streams.forEach(stream -> stream.offerDraft(drafters));
             BatchPlan plan = planner.plan(streams, turns.due(prompts), threads, afterLongBatch);
-            flushTokensBefore((long) costs.nanos(plan.shape(), threads));
+            flushTokensBefore(plan.draftRows() > 0 ? burstNanos : (long) costs.nanos(plan.shape(), threads));
             record(plan, execute(plan));
         } finally {
             cores.giveBack();
@@ -189,9 +201,8 @@ public final class Scheduler {
         long start = clock.getAsLong();
         batch.clear();
         var jobs = new ArrayList<Runnable>();
-        for (GeneratingSequence stream : plan.streams()) {
-            jobs.add(stream.samplingJob(batch.size()));
-            stream.kv.addTo(batch, 1, true);
+        for (int i = 0; i < plan.streams().size(); i++) {
+            jobs.add(plan.streams().get(i).addTo(batch, plan.draftOf(i)));
         }
         for (BatchPlan.Chunk chunk : plan.chunks()) {
             Sequence prompt = chunk.sequence();
@@ -205,10 +216,15 @@ public final class Scheduler {
     }
 
     private void record(BatchPlan plan, long nanos) {
-        costs.record(plan.shape(), plan.threads(), nanos);
         usage = new Usage(plan.threads(), usage.promptTokens() + plan.shape().promptTokens());
+        if (plan.chunks().isEmpty()) {
+            draftCosts.record(plan, nanos);
+        }
+        if (plan.draftRows() == 0) {
+            costs.record(plan.shape(), plan.threads(), nanos);
+        }
         for (GeneratingSequence stream : plan.streams()) {
-            if (!stream.emitToken()) {
+            if (!stream.emitTokens()) {
                 admission.release(stream);
             }
         }

@@ -82,6 +82,12 @@ public record WorkerSettings(
         }
     }
 
+    /** Where drafts come from. */
+    public enum Speculation {
+        NGRAM,
+        OFF
+    }
+
     /** How the model runs. A size of 0 is chosen from the machine and the model. */
     public record Engine(
             int threads,
@@ -93,6 +99,7 @@ public record WorkerSettings(
             @DefaultValue("64") int blockTokens,
             int chunkTokens,
             int sharedChunkTokens,
+            @DefaultValue("ngram") Speculation speculation,
 
             @DefaultValue("100ms") @DurationUnit(ChronoUnit.MILLIS)
             Duration maxGap) {

@@ -15,6 +15,8 @@ import dev.baton.protocol.WorkerError;
 import dev.baton.worker.blocks.ArrivedBlock;
 import dev.baton.worker.blocks.BlockHeader;
 import dev.baton.worker.cache.ManualStore;
+import dev.baton.worker.draft.Draft;
+import dev.baton.worker.draft.Drafter;
 import dev.baton.worker.fake.FakeContext;
 import dev.baton.worker.fake.FakeCores;
 import dev.baton.worker.fake.RecordingOutbox;
@@ -34,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,6 +60,12 @@ public final class Bench {
 
     private long tenant;
     private int priority;
+
+    Drafter.Source drafters = Drafter.Source.OFF;
+    /** The token that ends an answer, and the one that no sampler can give. */
+    int endToken = -1;
+
+    int refusedToken = -1;
 
     int openSamplers;
     int heldSlots;
@@ -102,6 +111,7 @@ public final class Bench {
                 weightBytes,
                 policy,
                 limits,
+                chain -> drafters.of(chain),
                 cores,
                 Map::of,
                 new WorkerMetrics(new SimpleMeterRegistry()),
@@ -155,6 +165,21 @@ public final class Bench {
             all.add(FakeContext.tokenAfter(all));
         }
         return all.subList(prompt.size(), all.size());
+    }
+
+    /** Drafts the right answer with that chance for each token, but for a wrong token wherever the position is such. */
+    static Drafter.Source oracle(double chance, IntPredicate wrongAt) {
+        return chain -> most -> {
+            List<Integer> right = rightAnswer(
+                    IntStream.range(0, chain.length()).mapToObj(chain::token).toList(), most);
+            return new Draft(
+                    IntStream.range(0, most)
+                            .map(i -> right.get(i) + (wrongAt.test(chain.length() + i) ? 1 : 0))
+                            .toArray(),
+                    IntStream.range(0, most)
+                            .mapToDouble(i -> Math.pow(chance, i + 1))
+                            .toArray());
+        };
     }
 
     static TokenChain chain(List<Integer> tokens) {
@@ -325,7 +350,11 @@ public final class Bench {
 
         @Override
         public DecodeEvent.Token next(int batchRow) {
-            return new DecodeEvent.Token(context.tokenAt(batchRow), new byte[0], false, null);
+            int token = context.tokenAt(batchRow);
+            if (token == refusedToken) {
+                throw new Refusal(WorkerError.Code.INVALID_REQUEST, "no token continues the grammar");
+            }
+            return new DecodeEvent.Token(token, new byte[0], false, null, token == endToken);
         }
 
         @Override

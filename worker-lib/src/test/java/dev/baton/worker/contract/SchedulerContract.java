@@ -33,6 +33,13 @@ public abstract class SchedulerContract {
     }
 
     @Nested
+    class Drafting extends DraftContract {
+        Drafting() {
+            super(policy);
+        }
+    }
+
+    @Nested
     class Caching extends CacheContract {
         Caching() {
             super(policy);

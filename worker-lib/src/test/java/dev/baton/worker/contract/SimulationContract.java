@@ -33,6 +33,7 @@ public abstract class SimulationContract {
     private int promptsSent;
     private int streamsMoved;
     private int tokensFromDisk;
+    private int draftsChecked;
 
     protected SimulationContract(BatchPolicy policy) {
         this.policy = policy;
@@ -57,6 +58,7 @@ public abstract class SimulationContract {
                         WorkerError.Code.RECEIVER_STALLED,
                         WorkerError.Code.INTERNAL);
         assertThat(tokensFromDisk).isGreaterThan(SEEDS);
+        assertThat(draftsChecked).isGreaterThan(SEEDS);
         assertThat(promptsSent).isGreaterThan(SEEDS);
         assertThat(streamsMoved).isGreaterThan(SEEDS / 10);
     }
@@ -98,6 +100,9 @@ public abstract class SimulationContract {
                     context.cache(random.nextInt(30), cuts, directory),
                     1,
                     Duration.ofMillis(seed % 2 * 40L));
+            if (seed % 4 == 3) {
+                bench.drafters = Bench.oracle(0.7, position -> position % 7 == 0);
+            }
             peers.addAll(List.of(bench.peer(1), bench.peer(4)));
         }
 
@@ -249,6 +254,7 @@ public abstract class SimulationContract {
                 assertThat(stats.reusedTokens().total() + stats.computedTokens())
                         .isLessThanOrEqualTo(client.tokens.size());
             }
+            draftsChecked += client.call.outbox().all(DecodeEvent.Drafted.class).size();
             bench.scheduler.cancel(client.call.task());
             WorkerError error = client.call.outbox().error;
             if (error == null) {

@@ -161,6 +161,12 @@ public final class FakeContext implements Context {
     }
 
     @Override
+    public void truncate(int sequence, int length) {
+        assertThat(canTruncate()).isTrue();
+        sequences.get(sequence).subList(length, length(sequence)).clear();
+    }
+
+    @Override
     public void remove(int sequence) {
         sequences.get(sequence).clear();
     }

@@ -142,6 +142,8 @@ final class GenerateLeg implements Attempt {
     private void onEvent(DecodeEvent event) {
         if (event instanceof DecodeEvent.Token token && state == State.GENERATING) {
             emit(new AttemptEvent.Token(Translation.token(token)));
+        } else if (event instanceof DecodeEvent.Drafted drafted && state == State.GENERATING) {
+            emit(new AttemptEvent.Drafted(drafted.tokens(), drafted.accepted()));
         } else if (event instanceof DecodeEvent.Admitted admitted && state == State.QUEUED) {
             ticket = admitted.ticket();
             state = State.PREFILLING;

@@ -1,0 +1,138 @@
+package dev.baton.worker.contract;
+
+import static dev.baton.worker.contract.Bench.rightAnswer;
+import static dev.baton.worker.contract.Bench.tokens;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.context.Context.Cuts;
+import dev.baton.protocol.DecodeEvent;
+import dev.baton.worker.contract.Bench.Call;
+import dev.baton.worker.draft.Drafter;
+import dev.baton.worker.schedule.BatchPolicy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Drafts under any policy. */
+public abstract class DraftContract {
+    private static final long MILLI = 1_000_000;
+
+    private final BatchPolicy policy;
+    private final List<Long> millis = new ArrayList<>();
+
+    protected DraftContract(BatchPolicy policy) {
+        this.policy = policy;
+    }
+
+    /** A machine on which a batch of so many rows takes so many milliseconds. */
+    private Bench machine(Cuts cuts, IntToLongFunction cost, Drafter.Source drafters) {
+        var bench = new Bench(policy, 4000, 8, 200, cuts, 40 * MILLI, Duration.ZERO);
+        bench.drafters = drafters;
+        bench.context.onDecode = batch -> {
+            millis.add(cost.applyAsLong(batch.size()));
+            bench.now += cost.applyAsLong(batch.size()) * MILLI;
+        };
+        return bench;
+    }
+
+    private Bench gpu(Drafter.Source drafters) {
+        return machine(Cuts.ANYWHERE, rows -> 10, drafters);
+    }
+
+    private static int drafted(Call call) {
+        return call.outbox().all(DecodeEvent.Drafted.class).stream()
+                .mapToInt(DecodeEvent.Drafted::tokens)
+                .sum();
+    }
+
+    @Test
+    void theAnswerIsTheSameInFewerBatchesAndOnlyItsOwnTokensAreCached() {
+        Bench bench = gpu(Bench.oracle(0.95, position -> position % 17 == 0));
+        Call call = bench.answer(tokens(0, 10), 300);
+        int accepted = call.outbox().all(DecodeEvent.Drafted.class).stream()
+                .mapToInt(DecodeEvent.Drafted::accepted)
+                .sum();
+
+        assertThat(millis).hasSizeLessThan(60).hasSize(1 + 300 - accepted);
+        assertThat(drafted(call)).isGreaterThan(accepted);
+        assertThat(bench.answer(call.tokensSoFar(), 5).reused().total()).isEqualTo(304);
+        bench.assertNothingIsHeld();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anAnswerThatEndsOrFailsWithinADraftStopsThere(boolean ends) {
+        Bench bench = gpu(Bench.oracle(0.99, position -> false));
+        List<Integer> right = rightAnswer(tokens(0, 10), 12);
+        bench.endToken = ends ? right.get(11) : -1;
+        bench.refusedToken = ends ? -1 : right.get(11);
+        Call call = bench.submit(tokens(0, 10), 100, true, false);
+        bench.settle();
+
+        assertThat(drafted(call)).isPositive();
+        assertThat(call.output()).isEqualTo(right.subList(0, ends ? 12 : 11));
+        bench.assertNothingIsHeld();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"AT_END", "NOWHERE"})
+    void aModelWhoseStateCannotBeCutGetsNoDrafts(Cuts cuts) {
+        Bench bench = machine(cuts, rows -> 10, Bench.oracle(0.99, position -> false));
+
+        assertThat(drafted(bench.answer(tokens(0, 10), 50))).isZero();
+    }
+
+    @Test
+    void whereOnlyLongDraftsPayTheyAreFoundAndKeptWithinTheGap() {
+        Bench bench = machine(
+                Cuts.ANYWHERE,
+                rows -> rows == 1 ? 8 : Math.min(15 + 3L * rows, 25 + 3L * rows / 2),
+                Drafter.Source.OFF);
+        bench.answer(tokens(1000, 1), 20);
+        bench.drafters = Bench.oracle(0.99, position -> false);
+        long start = bench.now;
+        bench.answer(tokens(0, 1), 200);
+
+        assertThat(millis).allMatch(batch -> batch <= Bench.MAX_GAP.toMillis());
+        assertThat((bench.now - start) / MILLI).isLessThan(200 * 4);
+    }
+
+    @Test
+    void whereRowsCostAsMuchAsStepsUnlikelyDraftsAreSoonGivenUp() {
+        Bench bench = machine(Cuts.ANYWHERE, rows -> 10L * rows, Bench.oracle(0.7, position -> true));
+
+        assertThat(drafted(bench.answer(tokens(0, 1), 200))).isBetween(1, 30);
+    }
+
+    @Test
+    void oneStreamsDraftDoesNotSlowManyOthersByMoreThanItGains() {
+        Drafter.Source oracle = Bench.oracle(0.99, position -> false);
+        Bench bench = machine(
+                Cuts.ANYWHERE,
+                rows -> 2L * rows,
+                chain -> (chain.token(0) == 0 ? oracle : Drafter.Source.OFF).of(chain));
+        IntStream.range(0, 3).forEach(i -> bench.submit(tokens(100 + i, 1), 200, true, false));
+        bench.submit(tokens(0, 1), 200, true, false);
+        bench.steps(100);
+
+        assertThat(bench.context.batchSizes()).filteredOn(rows -> rows > 4).hasSizeLessThan(8);
+    }
+
+    @Test
+    void aFirstTokenNeverWaitsForAnothersDraft() {
+        Bench bench = gpu(Bench.oracle(0.99, position -> false));
+        bench.submit(tokens(0, 1), 500, true, false);
+        bench.steps(10);
+        Call newcomer = bench.submit(tokens(900, 1), 5, true, false);
+        bench.step();
+
+        assertThat(newcomer.output()).hasSize(1);
+        assertThat(bench.context.batchSizes()).endsWith(1 + Bench.SCORED, 2);
+    }
+}
