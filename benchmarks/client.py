@@ -3,13 +3,18 @@
 import http.client
 import json
 import random
+import re
 import time
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 TIMEOUT_SECONDS = 600
-# Random prompts can lead to part of a character, which hides a token's time and makes llama-server answer 500.
-ONE_PRINTABLE_TOKEN = {"logit_bias": {"1500": 100}}
+KEY = "benchmark"
+WORDS = 200
+# Enough of a passage's start, said again after it, for a model to go on copying it.
+CUE_TOKENS = 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class Timing:
         return self.arrivals[0] - self.sent
 
     @property
+    def longest_gap(self) -> float:
+        return max((b - a for a, b in pairwise(self.arrivals)), default=0)
+
+    @property
     def tokens_per_second(self) -> float:
         return (self.tokens - 1) / (self.arrivals[-1] - self.arrivals[0])
 
@@ -40,7 +49,7 @@ def token_ids(seed: str, count: int) -> list[int]:
 
 
 def post(
-    port: int, path: str, body: dict[str, Any], key: str = "unused"
+    port: int, path: str, body: dict[str, Any], key: str = KEY
 ) -> http.client.HTTPResponse:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_SECONDS)
     connection.request(
@@ -57,12 +66,45 @@ def post(
     return response
 
 
-def stream(
-    port: int, prompt: dict[str, Any], tokens: int, key: str = "unused"
-) -> Timing:
-    """Asks for exactly that many greedy tokens. `prompt` has the `prompt` or the `messages` field."""
+@dataclass(frozen=True)
+class Words:
+    """Tokens that are whole words. Part of a character would hide a token's time, and make llama-server answer 500."""
+
+    id_by_word: dict[str, int]
+
+    def passage(self, seed: str, length: int) -> list[int]:
+        return random.Random(seed).choices(list(self.id_by_word.values()), k=length)
+
+    def ids(self, text: str) -> list[int]:
+        return [self.id_by_word[word] for word in text.split()]
+
+    def bias(self) -> dict[str, int]:
+        return {str(token): 100 for token in self.id_by_word.values()}
+
+
+@cache
+def words(port: int) -> Words:
+    found: dict[str, int] = {}
+    for token in range(1000, 30000):
+        with post(port, "/detokenize", {"tokens": [token]}) as response:
+            reply = json.load(response)
+        piece = reply.get("prompt", reply.get("content"))
+        if re.fullmatch(" [a-z]{2,}", piece):
+            found[piece.strip()] = token
+        if len(found) == WORDS:
+            return Words(found)
+    raise RuntimeError(f"The model has fewer than {WORDS} tokens that are whole words")
+
+
+def copy(port: int, prompt: list[int], tokens: int) -> Timing:
+    """A greedy answer, which goes on with the passage whose start ends the prompt."""
+    return stream(port, {"prompt": prompt, "temperature": 0}, tokens)
+
+
+def stream(port: int, prompt: dict[str, Any], tokens: int, key: str = KEY) -> Timing:
+    """Asks for exactly that many tokens: greedy ones after `messages`, and after a `prompt` words that no draft can guess."""
     path = "/v1/chat/completions" if "messages" in prompt else "/v1/completions"
-    body = prompt | {
+    body: dict[str, Any] = {
         "max_tokens": tokens,
         "temperature": 0,
         "ignore_eos": True,
@@ -70,7 +112,15 @@ def stream(
         "stream_options": {"include_usage": True},
     }
     if "prompt" in prompt:
-        body |= ONE_PRINTABLE_TOKEN
+        body |= {
+            "logit_bias": words(port).bias(),
+            "temperature": 2,
+            "top_k": 40,
+            "top_p": 1,
+            "min_p": 0,
+            "seed": len(prompt["prompt"]),
+        }
+    body |= prompt
     arrivals: list[float] = []
     text = ""
     usage: dict[str, Any] = {}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import report
 import servers
 import setups
-from client import post, stream, token_ids
+from client import KEY, post, stream, token_ids
 from options import Options
 
 CHUNK_TOKENS = 256
@@ -20,7 +20,7 @@ HEAD_START_SECONDS = 8
 # Long enough for the time that one probe used to count against the next less than the flood's.
 PAUSE_SECONDS = 3
 KEYS = {
-    "BATON_API_KEYS": "warm-up",
+    "BATON_API_KEYS": KEY,
     "BATON_API_TENANTS_LOUD_KEY": "loud",
     "BATON_API_TENANTS_QUIET_KEY": "quiet",
 }
@@ -77,7 +77,7 @@ def run(options: Options) -> None:
     rounds = range(options.rounds)
     with servers.baton(options.model, options.threads, 1, None, **KEYS) as port:
         for length in (CHUNK_TOKENS, 48, *[1] * setups.WARM_UP_REQUESTS):
-            stream(port, fresh(length), 2, "warm-up")
+            stream(port, fresh(length), 2)
         batch = [first_token(port, CHUNK_TOKENS) for _ in rounds]
         idle = {n: [first_token(port, n) for _ in rounds] for n in PROBE_TOKENS}
         flooded = {}

@@ -55,11 +55,6 @@ def play(apart: float, ports: setups.Ports, seed: int) -> dict[str, float]:
     }
 
 
-def tabulate(table: report.Table, outcomes: list[list[dict[str, float]]]) -> None:
-    for figure in outcomes[0][0]:
-        table.row(figure, *[[each[figure] for each in rounds] for rounds in outcomes])
-
-
 def run(options: Options) -> None:
     own_caches = servers.llama_server(
         options.model, 2 * options.threads, *setups.OWN_CACHES
@@ -69,7 +64,7 @@ def run(options: Options) -> None:
     ) as everyone:
         load = partial(play, seconds_apart(everyone["llama-server"]))
         outcomes = setups.in_turns(everyone, options.rounds, load)
-    tabulate(report.Table("interference", *everyone), outcomes)
+    report.Table("interference", *everyone).rows_of(outcomes)
 
 
 def batch_sizes(options: Options) -> None:
@@ -84,4 +79,4 @@ def batch_sizes(options: Options) -> None:
     ) as sizes:
         load = partial(play, seconds_apart(sizes[BATCH_SIZES[-1]]))
         outcomes = setups.in_turns(sizes, options.rounds, load)
-    tabulate(report.Table("batch-sizes", *sizes), outcomes)
+    report.Table("batch-sizes", *sizes).rows_of(outcomes)

@@ -29,6 +29,13 @@ class Table:
         print(f"\n{name}\n\n| | {' | '.join(columns)} |")
         print("|---" * (1 + len(columns)) + "|", flush=True)
 
+    def rows_of(self, outcomes: list[list[dict[str, float]]]) -> None:
+        """A row for each figure, from each column's figures in each round."""
+        for figure in outcomes[0][0]:
+            self.row(
+                figure, *[[each[figure] for each in rounds] for rounds in outcomes]
+            )
+
     def row(self, name: str, *cells: list[float]) -> None:
         """Element i of every cell is from the same round, so a ratio compares like conditions. Empty is not measured."""
         texts = [spread(cell) if cell else "–" for cell in cells]

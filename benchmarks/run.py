@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 
+import agents
 import disk_tier
+import drafts
 import encryption
 import flood
 import footprint
 import frontend_alone
-import goodput
 import interference
 import isolation
 import last_block
@@ -27,9 +28,10 @@ from options import Options, Scenario
 from transfer import scenarios as transfer
 
 SCENARIOS = {
+    "agents": Scenario(agents.run),
+    "drafts": Scenario(drafts.run),
     "interference": Scenario(interference.run),
     "batch-sizes": Scenario(interference.batch_sizes),
-    "goodput": Scenario(goodput.run),
     "flood": Scenario(flood.run),
     "parity": Scenario(parity.run),
     "compilers": Scenario(parity.compilers),

@@ -6,7 +6,7 @@ import itertools
 import unittest
 from unittest import mock
 
-import goodput
+import agents
 import last_block
 import report
 import setups
@@ -19,16 +19,9 @@ def timing(*arrivals: float) -> Timing:
 
 class MethodTest(unittest.TestCase):
     def test_a_request_misses_on_either_limit(self) -> None:
-        self.assertFalse(goodput.misses(timing(15, 15.5)))
-        self.assertTrue(goodput.misses(timing(15.1, 15.2)))
-        self.assertTrue(goodput.misses(timing(1, 1.1, 1.7, 1.8)))
-
-    def test_the_search_finds_the_highest_step_or_keeps_its_floor(self) -> None:
-        steps = range(-1, len(goodput.RATES))
-        for truth, floor, guess in itertools.product(steps, steps, [None, *steps]):
-            passes = {step: float(step <= truth) for step in range(len(goodput.RATES))}
-            found = goodput.highest(passes.pop, goodput.Passed(floor, 1), guess)
-            self.assertEqual(found.step, max(truth, floor))
+        self.assertFalse(agents.misses(timing(15, 15.5)))
+        self.assertTrue(agents.misses(timing(15.1, 15.2)))
+        self.assertTrue(agents.misses(timing(1, 1.1, 1.7, 1.8)))
 
     def test_set_ups_change_places_but_keep_their_results(self) -> None:
         order = []
