@@ -25,6 +25,8 @@ final class ContainerCluster implements AutoCloseable {
             "BATON_MODEL", "synthetic:tiny",
             "BATON_MODEL_NAME", "tiny",
             "BATON_ENGINE_THREADS", "1",
+            // So that a long answer lasts, and is the same to the bit.
+            "BATON_ENGINE_SPECULATION", "off",
             // So that the same prompt is computed, and handed over, every time.
             "BATON_CACHE_SIZE", "0");
 
