@@ -1,5 +1,6 @@
 """One tenant's first token while another floods the workers."""
 
+import json
 import threading
 import time
 from collections.abc import Iterator
@@ -7,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
+from urllib.request import Request, urlopen
 
 import report
 import servers
 import setups
-from client import KEY, post, stream, token_ids
+from client import KEY, TIMEOUT_SECONDS, post, stream, token_ids
 from options import Options
 
 CHUNK_TOKENS = 256
@@ -50,6 +52,15 @@ def first_token(port: int, length: int) -> float:
     return 1000 * stream(port, fresh(length), 4, "quiet").first_token
 
 
+def batch_milliseconds(port: int) -> float:
+    """A chunk at the prefill worker's speed on its own cores, which is all that it has while both workers are busy."""
+    request = Request(f"http://127.0.0.1:{port}/v1/cluster", headers={"x-api-key": KEY})
+    with urlopen(request, timeout=TIMEOUT_SECONDS) as reply:
+        workers = json.load(reply)["workers"]
+    prefill = next(worker for worker in workers if worker["role"] == "prefill")
+    return 1000 * CHUNK_TOKENS / float(prefill["prefill_tokens_per_second"])
+
+
 @contextmanager
 def flooding(port: int, flood: Flood) -> Iterator[None]:
     """Each client sends its next request as soon as the last has ended. Leaving hangs up on them all."""
@@ -78,8 +89,8 @@ def run(options: Options) -> None:
     with servers.baton(options.model, options.threads, 1, None, **KEYS) as port:
         for length in (CHUNK_TOKENS, 48, *[1] * setups.WARM_UP_REQUESTS):
             stream(port, fresh(length), 2)
-        batch = [first_token(port, CHUNK_TOKENS) for _ in rounds]
         idle = {n: [first_token(port, n) for _ in rounds] for n in PROBE_TOKENS}
+        batch = batch_milliseconds(port)
         flooded = {}
         for name, flood in FLOODS.items():
             with flooding(port, flood):
@@ -91,6 +102,6 @@ def run(options: Options) -> None:
         table.row(
             f"First token of {n} tokens, ms",
             idle[n],
-            [2 * alone + one for alone, one in zip(idle[n], batch, strict=True)],
+            [2 * alone + batch for alone in idle[n]],
             *[each[n] for each in flooded.values()],
         )

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses a batch: one token for every stream, and as many of the prompt tokens that the policy picks as its time
@@ -46,6 +48,45 @@ final class BatchPlanner {
         if (prompts.isEmpty()) {
             return withDrafts(streamsAlone);
         }
+        double allowed = streams.isEmpty() ? (double) LONGEST_BATCH.toNanos() : allowedBeside(nanos(streamsAlone));
+        return withPrompts(streams, prompts, threads, afterLongBatch, allowed);
+    }
+
+    /**
+     * A batch that leaves the streams out, or null. Where one tenant's streams make every step longer than a gap, a smaller
+     * tenant's first token would take several such steps. So its work goes between two of them, for up to a step's time.
+     *
+     * @param spentNanos what such batches have taken since the streams' last step
+     */
+    @Nullable
+    BatchPlan between(List<GeneratingSequence> streams, List<Sequence> prompts, int threads, long spentNanos) {
+        if (prompts.isEmpty() && streams.stream().allMatch(GeneratingSequence::hasAnswered)) {
+            return null;
+        }
+        List<GeneratingSequence> answering =
+                streams.stream().filter(GeneratingSequence::hasAnswered).toList();
+        double step = nanos(BatchPlan.of(answering, List.of(), 0, threads));
+        double left = step - (double) spentNanos;
+        if (answering.isEmpty() || step < (double) limits.maxGap().toNanos() || left < -step / 2) {
+            return null;
+        }
+        Predicate<Sequence> small = FairShares.smallBeside(answering);
+        List<GeneratingSequence> firstTokens = streams.stream()
+                .filter(stream -> !stream.hasAnswered() && small.test(stream))
+                .toList();
+        if (!firstTokens.isEmpty()) {
+            return BatchPlan.of(firstTokens, List.of(), 0, threads);
+        }
+        List<Sequence> theirs = prompts.stream().filter(small).toList();
+        return theirs.isEmpty() || spentNanos > 0 ? null : withPrompts(List.of(), theirs, threads, false, left);
+    }
+
+    private BatchPlan withPrompts(
+            List<GeneratingSequence> streams,
+            List<Sequence> prompts,
+            int threads,
+            boolean afterLongBatch,
+            double allowed) {
         var byId = new HashMap<Integer, Sequence>();
         var pending = new ArrayList<BatchPolicy.PendingPrompt>();
         for (Sequence prompt : prompts) {
@@ -61,7 +102,6 @@ final class BatchPlanner {
                                 .toList(),
                 budget,
                 threads);
-        double allowed = streams.isEmpty() ? (double) LONGEST_BATCH.toNanos() : allowedBeside(nanos(streamsAlone));
         int most = streams.isEmpty() ? limits.chunkTokens() : limits.sharedChunkTokens();
         if (prompts.stream().anyMatch(Sequence::scores)) {
             most = Math.min(most, limits.scoredTokens());

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,17 @@ final class FairShares {
                 .reversed()
                 .thenComparingInt(this::tenantShare)
                 .thenComparingInt(this::requestShare);
+    }
+
+    /** Whether a sequence's tenant has under half as many of these as another, and a priority as high as any of them. */
+    static Predicate<Sequence> smallBeside(List<? extends Sequence> others) {
+        var held = new HashMap<Long, Integer>();
+        others.forEach(other -> held.merge(other.owner().tenant(), 1, Integer::sum));
+        int most = Collections.max(held.values());
+        return sequence -> 2 * held.getOrDefault(sequence.owner().tenant(), 0) < most
+                && others.stream()
+                        .allMatch(other ->
+                                other.owner().priority() <= sequence.owner().priority());
     }
 
     private int tenantShare(Owner owner) {

@@ -63,6 +63,9 @@ public final class Scheduler {
     private volatile Runnable wake = () -> {};
     private volatile Usage usage = new Usage(0, 0);
     private long flushedAt;
+    /** The time of the batches that have left the streams out since their last step. */
+    private long sinceStreams;
+
     private boolean afterLongBatch;
     private boolean draining;
 
@@ -169,9 +172,17 @@ public final class Scheduler {
         }
         try {
             streams.forEach(stream -> stream.offerDraft(drafters));
-            BatchPlan plan = planner.plan(streams, turns.due(prompts), threads, afterLongBatch);
+            List<Sequence> due = turns.due(prompts);
+            BatchPlan between = planner.between(streams, due, threads, sinceStreams);
+            // The streams have waited enough if a batch has gone between.
+            BatchPlan plan = between != null
+                    ? between
+                    : planner.plan(
+                            streams, sinceStreams > 0 && !streams.isEmpty() ? List.of() : due, threads, afterLongBatch);
             flushTokensBefore(plan.draftRows() > 0 ? burstNanos : (long) costs.nanos(plan.shape(), threads));
-            record(plan, execute(plan));
+            long nanos = execute(plan);
+            sinceStreams = between == null ? 0 : sinceStreams + Math.max(1, nanos);
+            record(plan, nanos);
         } finally {
             cores.giveBack();
         }

@@ -16,6 +16,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How tenants share a worker under any policy. Each row of a batch takes 10 ms. */
 public abstract class TenantContract {
@@ -88,6 +89,25 @@ public abstract class TenantContract {
 
         assertThat(timeUntil(busy, prompt(busy.as(OTHER, 0), length))).isLessThan(2 * alone + Bench.CHUNK * ROW);
         assertThat(count(flood)).isLessThan(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 100})
+    void aFloodOfStreamsDoesTheSameAndGetsAStepAfterEachOfThatTenantsBatches(int length) {
+        Bench idle = bench(20);
+        long alone = timeUntil(idle, firstToken(idle, length));
+        Bench busy = bench(20);
+        List<Call> flood = streams(busy.as(FLOOD, 0), 16);
+        busy.steps(10);
+        int before = flood.get(0).output().size();
+
+        assertThat(timeUntil(busy, firstToken(busy.as(OTHER, 0), length))).isLessThan(2 * alone + 16 * ROW);
+        assertThat(flood.get(0).output().size() - before).isGreaterThanOrEqualTo(length / 32);
+    }
+
+    private BooleanSupplier firstToken(Bench bench, int length) {
+        Call call = bench.submit(tokens(nextToken += 1000, length), 1, true, false);
+        return () -> !call.output().isEmpty();
     }
 
     @Test
