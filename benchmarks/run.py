@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 
-import agents
+import agent_traffic
 import disk_tier
 import drafts
 import encryption
@@ -28,7 +28,7 @@ from options import Options, Scenario
 from transfer import scenarios as transfer
 
 SCENARIOS = {
-    "agents": Scenario(agents.run),
+    "agents": Scenario(agent_traffic.run),
     "drafts": Scenario(drafts.run),
     "interference": Scenario(interference.run),
     "batch-sizes": Scenario(interference.batch_sizes),

@@ -6,7 +6,7 @@ import itertools
 import unittest
 from unittest import mock
 
-import agents
+import agent_traffic
 import last_block
 import report
 import setups
@@ -19,9 +19,9 @@ def timing(*arrivals: float) -> Timing:
 
 class MethodTest(unittest.TestCase):
     def test_a_request_misses_on_either_limit(self) -> None:
-        self.assertFalse(agents.misses(timing(15, 15.5)))
-        self.assertTrue(agents.misses(timing(15.1, 15.2)))
-        self.assertTrue(agents.misses(timing(1, 1.1, 1.7, 1.8)))
+        self.assertFalse(agent_traffic.misses(timing(15, 15.5)))
+        self.assertTrue(agent_traffic.misses(timing(15.1, 15.2)))
+        self.assertTrue(agent_traffic.misses(timing(1, 1.1, 1.7, 1.8)))
 
     def test_set_ups_change_places_but_keep_their_results(self) -> None:
         order = []
