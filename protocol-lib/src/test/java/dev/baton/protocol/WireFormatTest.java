@@ -22,6 +22,7 @@ class WireFormatTest {
                         "Scored",
                         "Prefilled",
                         "Token",
+                        "Drafted",
                         "MoveWanted",
                         "Held",
                         "Finished",

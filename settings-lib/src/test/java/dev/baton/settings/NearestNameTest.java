@@ -39,7 +39,12 @@ class NearestNameTest {
             String name = setting.name();
             for (int i = name.lastIndexOf('.') + 1; i < name.length(); i++) {
                 String given = name.substring(0, i) + name.substring(i + 1);
-                assertThat(NearestName.among(settings, given).name()).as(given).isEqualTo(name);
+                // Without its last letter, top-p is as near to top-k.
+                if (!given.endsWith(".top-")) {
+                    assertThat(NearestName.among(settings, given).name())
+                            .as(given)
+                            .isEqualTo(name);
+                }
             }
         }
     }

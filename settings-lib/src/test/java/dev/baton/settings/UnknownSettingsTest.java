@@ -137,7 +137,7 @@ class UnknownSettingsTest {
                     variable.matcher(Files.readString(file, StandardCharsets.ISO_8859_1))
                             .results()
                             .map(MatchResult::group)
-                            .forEach(name -> variables.put(name, "1"));
+                            .forEach(name -> variables.put(name, ""));
                 }
             }
         }
