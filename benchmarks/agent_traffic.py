@@ -9,7 +9,7 @@ from statistics import median
 import report
 import servers
 import setups
-from client import CUE_TOKENS, Timing, copy, stream, token_ids, words
+from client import Timing, copy, cue, passage, stream, token_ids, tokenize
 from options import Options
 
 FIRST_TOKEN_SECONDS = 15
@@ -38,14 +38,14 @@ def session(port: int, system: list[int], seed: str) -> list[Timing]:
     timings = []
     for turn, size in enumerate(pattern.sample(RESULT_TOKENS, len(RESULT_TOKENS))):
         time.sleep(pattern.uniform(0, 2 * MEAN_PAUSE_SECONDS))
-        result = words(port).passage(f"{seed}/{turn}", size)
+        result = passage(port, f"{seed}/{turn}", size)
         history += result
         if size > 2 * COPIED_TOKENS:
-            history += result[:CUE_TOKENS]
+            history += cue(port, result)
             timing = copy(port, history, COPIED_TOKENS)
         else:
             timing = stream(port, {"prompt": history}, FREE_TOKENS)
-        history += words(port).ids(timing.text)
+        history += tokenize(port, timing.text)
         timings.append(timing)
     return timings
 

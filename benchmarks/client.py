@@ -8,13 +8,14 @@ import time
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 TIMEOUT_SECONDS = 600
 KEY = "benchmark"
 WORDS = 200
 # Enough of a passage's start, said again after it, for a model to go on copying it.
-CUE_TOKENS = 12
+CUE_TOKENS = 24
 
 
 @dataclass(frozen=True)
@@ -66,39 +67,46 @@ def post(
     return response
 
 
-@dataclass(frozen=True)
-class Words:
-    """Tokens that are whole words. Part of a character would hide a token's time, and make llama-server answer 500."""
-
-    id_by_word: dict[str, int]
-
-    def passage(self, seed: str, length: int) -> list[int]:
-        return random.Random(seed).choices(list(self.id_by_word.values()), k=length)
-
-    def ids(self, text: str) -> list[int]:
-        return [self.id_by_word[word] for word in text.split()]
-
-    def bias(self) -> dict[str, int]:
-        return {str(token): 100 for token in self.id_by_word.values()}
-
-
 @cache
-def words(port: int) -> Words:
-    found: dict[str, int] = {}
+def word_bias(port: int) -> dict[str, int]:
+    """Towards tokens that are whole words. Part of a character would hide a token's time, and make llama-server answer 500."""
+    bias: dict[str, int] = {}
     for token in range(1000, 30000):
         with post(port, "/detokenize", {"tokens": [token]}) as response:
             reply = json.load(response)
-        piece = reply.get("prompt", reply.get("content"))
-        if re.fullmatch(" [a-z]{2,}", piece):
-            found[piece.strip()] = token
-        if len(found) == WORDS:
-            return Words(found)
+        if re.fullmatch(" [a-z]{2,}", reply.get("prompt", reply.get("content"))):
+            bias[str(token)] = 100
+        if len(bias) == WORDS:
+            return bias
     raise RuntimeError(f"The model has fewer than {WORDS} tokens that are whole words")
 
 
+def tokenize(port: int, text: str) -> list[int]:
+    body = {"prompt": text, "content": text, "add_special_tokens": False}
+    with post(port, "/tokenize", body) as response:
+        return list(json.load(response)["tokens"])
+
+
+@cache
+def prose(port: int) -> list[int]:
+    """The project's licence, since a small model copies prose and not random tokens."""
+    licence = Path(__file__).resolve().parent.parent / "LICENSE"
+    return tokenize(port, " ".join(licence.read_text().split()))
+
+
+def passage(port: int, seed: str, length: int) -> list[int]:
+    start = random.Random(seed).randrange(len(prose(port)) - length)
+    return prose(port)[start : start + length]
+
+
+def cue(port: int, text: list[int]) -> list[int]:
+    """What follows a passage to make a model copy it."""
+    return tokenize(port, "\n```\nAn exact copy:\n```\n") + text[:CUE_TOKENS]
+
+
 def copy(port: int, prompt: list[int], tokens: int) -> Timing:
-    """A greedy answer, which goes on with the passage whose start ends the prompt."""
-    return stream(port, {"prompt": prompt, "temperature": 0}, tokens)
+    """A greedy answer, for a prompt that ends with a `cue`."""
+    return stream(port, {"prompt": prompt, "temperature": 0, "logit_bias": {}}, tokens)
 
 
 def stream(port: int, prompt: dict[str, Any], tokens: int, key: str = KEY) -> Timing:
@@ -113,7 +121,7 @@ def stream(port: int, prompt: dict[str, Any], tokens: int, key: str = KEY) -> Ti
     }
     if "prompt" in prompt:
         body |= {
-            "logit_bias": words(port).bias(),
+            "logit_bias": word_bias(port),
             "temperature": 2,
             "top_k": 40,
             "top_p": 1,

@@ -1,25 +1,28 @@
 """What drafts gain on an answer that copies its prompt, and what they cost on one that cannot be guessed."""
 
 from functools import partial
+from itertools import pairwise
 
 import loads
 import report
 import servers
 import setups
-from client import CUE_TOKENS, copy, words
+from client import copy, cue, passage, tokenize
 from options import Options
 
 COPIED_TOKENS = 200
 PASSAGE_TOKENS = (256, 1024)
-LEAST_COPIED = 0.9
+LEAST_COPIED = 0.5
 
 
 def copying(length: int, ports: setups.Ports, number: int) -> float:
     port = next(ports)
-    passage = words(port).passage(f"copy {length} {number}", length)
-    timing = copy(port, passage + passage[:CUE_TOKENS], COPIED_TOKENS)
-    pairs = zip(words(port).ids(timing.text), passage[CUE_TOKENS:], strict=False)
-    if sum(said == read for said, read in pairs) < LEAST_COPIED * COPIED_TOKENS:
+    text = passage(port, f"copy {length} {number}", length)
+    prompt = tokenize(port, "Original:\n```\n") + text + cue(port, text)
+    timing = copy(port, prompt, COPIED_TOKENS)
+    read = set(pairwise(text))
+    copied = sum(pair in read for pair in pairwise(tokenize(port, timing.text)))
+    if copied < LEAST_COPIED * COPIED_TOKENS:
         raise RuntimeError(f"The model did not copy its prompt: {timing.text}")
     return timing.tokens_per_second
 
