@@ -78,10 +78,13 @@ def play(ports: setups.Ports, number: int) -> dict[str, float]:
 
 def run(options: Options) -> None:
     model, threads = options.model, options.threads
-    tuned = (*setups.OWN_CACHES, *setups.DRAFTS)
+    tuned = (*setups.OWN_CACHES, "--spec-type", "ngram-mod")
 
     def batches(size: str) -> tuple[str, ...]:
-        return (*tuned, "-b", size, "-ub", size)
+        # llama-server aborts when its slots' drafts do not fit a batch.
+        longest = str(int(size) // SESSIONS - 1)
+        drafts = ("--spec-ngram-mod-n-min", longest, "--spec-ngram-mod-n-max", longest)
+        return (*tuned, *drafts, "-b", size, "-ub", size)
 
     starts = {
         "Baton": [servers.baton(model, threads)],

@@ -23,7 +23,6 @@ SLOTS = ("--parallel", "16", "--kv-unified")
 # With a cache for each slot, a step need not pass over the other requests' cells.
 OWN_CACHES = ("--parallel", "8")
 
-DRAFTS = ("--spec-type", "ngram-simple")
 # A JVM compiles a method after 200 calls, on the cores that are being measured.
 WARM_UP_REQUESTS = 250
 
