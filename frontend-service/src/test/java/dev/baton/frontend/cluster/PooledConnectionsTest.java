@@ -11,6 +11,7 @@ import dev.baton.protocol.DecodeEvent;
 import dev.baton.protocol.GenerateRequest;
 import dev.baton.protocol.Role;
 import dev.baton.protocol.WorkerApi;
+import dev.baton.protocol.WorkerError;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.Disposable;
@@ -92,20 +94,28 @@ class PooledConnectionsTest {
 
     @Test
     void aRequestThatKillsWorkersBeforeTheirFirstWordGetsNoThird() {
-        List<StubWorker> workers =
-                List.of(decode, bench.add(StubWorker.decode("e")), bench.add(StubWorker.decode("f")));
-        for (StubWorker worker : workers) {
-            worker.heartbeats = false;
-            worker.onGenerate = request -> {
-                CompletableFuture.runAsync(worker::close);
-                return Flux.never();
-            };
+        var killed = new AtomicInteger();
+        decode.onGenerate = request -> StubWorker.fails(WorkerError.Code.OVERLOADED);
+        for (String id : List.of("e", "f", "g")) {
+            var worker = new AtomicReference<StubWorker>();
+            worker.set(bench.add(new StubWorker(
+                    Role.DECODE,
+                    id,
+                    0,
+                    server -> server.doOnConnection(connection -> {
+                        if (connection instanceof HttpServerRequest request
+                                && request.uri().equals(WorkerApi.GENERATE)) {
+                            // So that not even the reply's headers leave.
+                            worker.get().frozen = true;
+                            killed.incrementAndGet();
+                            CompletableFuture.runAsync(worker.get()::close);
+                        }
+                    }))));
         }
         bench.start();
 
         assertThat(Bench.failure(bench.generate(SHORT)).code()).isEqualTo("workers_died");
-        assertThat(workers)
-                .anyMatch(worker -> worker.received(GenerateRequest.class).isEmpty());
+        assertThat(killed).hasValue(2);
     }
 
     @Test
