@@ -18,7 +18,8 @@ public final class HostMemory {
     /** The most that one buffer of {@link #views} covers, since a buffer is indexed by int. */
     public static final int MAX_VIEW_BYTES = 1 << 30;
 
-    private static final int HUGE_PAGE_BYTES = 2 << 20;
+    static final int HUGE_PAGE_BYTES = 2 << 20;
+
     private static final int MADV_HUGEPAGE = 14;
     private static final AtomicLong MAPPED_BYTES = new AtomicLong();
 
@@ -26,7 +27,7 @@ public final class HostMemory {
 
     /** Zeroed and page-aligned. Pages cost nothing until touched, and closing hands them back to the system. */
     public static Allocation allocate(long size) {
-        Allocation memory = map(size, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1);
+        Allocation memory = map(0, size, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1);
         if (Platform.isLinux() && size >= HUGE_PAGE_BYTES) {
             // The kernel copies and pins huge pages faster. One that has none refuses, which does no harm.
             Libc.madvise(memory.address(), size, MADV_HUGEPAGE);
@@ -63,8 +64,9 @@ public final class HostMemory {
         Libc.memcpy(to, from, length);
     }
 
-    static Allocation map(long size, int flags, int descriptor) {
-        long address = Libc.mmap(0, size, Libc.PROT_READ_WRITE, flags, descriptor, 0);
+    /** The kernel takes {@code hint} as the address if that is free, and otherwise chooses one. */
+    static Allocation map(long hint, long size, int flags, int descriptor) {
+        long address = Libc.mmap(hint, size, Libc.PROT_READ_WRITE, flags, descriptor, 0);
         if (address == -1) {
             throw new TransferException(
                     Kind.EXHAUSTED,

@@ -5,6 +5,7 @@ import com.sun.jna.Platform;
 
 /** The calls that 64-bit Linux and macOS share. Pointers pass as longs, so that a call allocates nothing. */
 final class Libc {
+    static final int PROT_NONE = 0;
     static final int PROT_READ_WRITE = 3;
     static final int MAP_SHARED = 1;
     static final int MAP_PRIVATE = 2;

@@ -1,5 +1,7 @@
 package dev.baton.transfer.binding;
 
+import static dev.baton.transfer.binding.HostMemory.HUGE_PAGE_BYTES;
+
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import dev.baton.transfer.spi.Allocation;
@@ -17,6 +19,7 @@ public final class SharedFile implements AutoCloseable {
     private static final int OWNER_ONLY = 0x180;
     private static final int MFD_CLOEXEC = 1;
     private static final int MAP_POPULATE = 0x8000;
+    private static final int MADV_COLLAPSE = 25;
     private static final int AT_FDCWD = -100;
     private static final int AT_SYMLINK_FOLLOW = 0x400;
     private static final int LOCK_SH = 1;
@@ -71,7 +74,7 @@ public final class SharedFile implements AutoCloseable {
 
     /** Outlives this descriptor. The page tables are filled now, to keep page faults out of the first copy. */
     public Allocation map(long size) {
-        return HostMemory.map(size, Libc.MAP_SHARED | MAP_POPULATE, descriptor);
+        return HostMemory.map(hugePageBoundary(size), size, Libc.MAP_SHARED | MAP_POPULATE, descriptor);
     }
 
     /** A lock lasts until this is closed or the process ends. */
@@ -92,6 +95,7 @@ public final class SharedFile implements AutoCloseable {
     private SharedFile reserve(long size) throws IOException {
         for (long at = 0; at < size; ) {
             long step = Math.min(RESERVE_STEP_BYTES, size - at);
+            claimHugePages(at, step - step % HUGE_PAGE_BYTES);
             int error = Linux.posix_fallocate(descriptor, at, step);
             if (error == 0) {
                 at += step;
@@ -101,6 +105,40 @@ public final class SharedFile implements AutoCloseable {
             }
         }
         return this;
+    }
+
+    /**
+     * Most systems give a tmpfs huge pages only by MADV_COLLAPSE, which wants one small page in each and copies those
+     * that it finds. Whatever is refused here, as all is before Linux 6.1, gets small pages afterwards.
+     */
+    private void claimHugePages(long offset, long length) {
+        if (length == 0) {
+            return;
+        }
+        for (long end = HUGE_PAGE_BYTES; end <= length; end += HUGE_PAGE_BYTES) {
+            // The last byte, since a huge page may not reach past the file's end.
+            Linux.posix_fallocate(descriptor, offset + end - 1, 1);
+        }
+        long address =
+                Libc.mmap(hugePageBoundary(length), length, Libc.PROT_READ_WRITE, Libc.MAP_SHARED, descriptor, offset);
+        if (address != -1) {
+            Libc.madvise(address, length, MADV_COLLAPSE);
+            Libc.munmap(address, length);
+        }
+    }
+
+    /** A free address at which huge pages can be mapped, or 0 for any. If another thread takes it, only speed is lost. */
+    private static long hugePageBoundary(long size) {
+        if (size < HUGE_PAGE_BYTES) {
+            return 0;
+        }
+        long room = size + HUGE_PAGE_BYTES;
+        long free = Libc.mmap(0, room, Libc.PROT_NONE, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1, 0);
+        if (free == -1) {
+            return 0;
+        }
+        Libc.munmap(free, room);
+        return (free + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
     }
 
     /** Apart from {@link Libc}, since other systems lack some of these. */
