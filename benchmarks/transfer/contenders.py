@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from transfer import processes
 from transfer.load import IN_FLIGHT, MIB, SECONDS, Load
 
 UCX = CACHE / "ucx"
+IPERF3 = CACHE / "transfer-peers" / "iperf3"
 # The engines' other declared dependencies, such as PyTorch, play no part in moving host memory.
 PACKAGES = {
     "mooncake": ["mooncake-transfer-engine-non-cuda==0.3.13.post1"],
@@ -37,6 +39,19 @@ def fetch_engines() -> None:
             pip += ["--no-deps", "--only-binary=:all:", f"--target={home}", *packages]
             if subprocess.run(pip, stdout=sys.stderr, check=False).returncode == 0:
                 (home / "installed").touch()
+
+
+def fetch_iperf3() -> None:
+    """Unpacks Debian's where the system has none, so that no service is installed."""
+    if shutil.which("iperf3") or (IPERF3 / "installed").exists():
+        return
+    IPERF3.mkdir(parents=True, exist_ok=True)
+    script = (
+        'apt-get -qq -o APT::Sandbox::User="$(id -un)" download iperf3 libiperf0 libsctp1'
+        ' && for deb in *.deb; do dpkg-deb --extract "$deb" . || exit; done'
+        " && rm ./*.deb && touch installed"
+    )
+    subprocess.run(["sh", "-c", script], cwd=IPERF3, stdout=sys.stderr, check=False)
 
 
 def fetch_ucx() -> None:
@@ -112,18 +127,23 @@ def nixl(transports: str, load: Load) -> float:
 
 def iperf3(pairs: int, *flags: str) -> float:
     """The sum over that many pairs of processes, since before 3.16 each has one thread. 1 MiB is its largest block."""
+    program, libraries = "iperf3", {}
+    if not shutil.which(program) and (IPERF3 / "installed").exists():
+        program = str(IPERF3 / "usr" / "bin" / "iperf3")
+        folder = next(IPERF3.glob("usr/lib/*/libiperf.so.0")).parent
+        libraries = {"LD_LIBRARY_PATH": str(folder)}
     with ExitStack() as stack:
         commands = []
         for _ in range(pairs):
             port = free_port()
-            common = ["iperf3", f"--port={port}", "--json"]
+            common = [program, f"--port={port}", "--json"]
             server = [*common, "--server", "--one-off", "--bind=127.0.0.1"]
-            stack.enter_context(processes.listening(server, {}, port))
+            stack.enter_context(processes.listening(server, libraries, port))
             commands.append(
                 [*common, "--client=127.0.0.1", "--length=1M", f"--time={SECONDS}"]
             )
         clients = [
-            stack.enter_context(processes.started([*command, *flags], {}))
+            stack.enter_context(processes.started([*command, *flags], libraries))
             for command in commands
         ]
         ends = [json.loads(processes.output_of(client))["end"] for client in clients]

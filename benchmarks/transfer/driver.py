@@ -5,6 +5,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -46,17 +47,20 @@ def stream(engine: Engine, batches: list[Any], seconds: float) -> float:
 
 
 def measure(
-    make: Maker, load: Load, target: Any, address: int, checksum: Callable[[], int]
+    engine: Engine,
+    memory: Memory,
+    load: Load,
+    batches: list[Any],
+    target_checksum: Callable[[], int],
 ) -> None:
-    memory = Memory(load.working_set)
-    engine = make(memory, False)
-    batches = engine.prepare(target, address, load)
     stream(engine, batches, WARM_UP_SECONDS)
     # New contents, so that what the warm-up moved cannot pass the check.
     memory.fill(2)
     rate = stream(engine, batches, SECONDS)
-    if memory.checksum() != checksum():
-        sys.exit("The bytes differ after the transfer.")
+    with ThreadPoolExecutor() as beside:
+        theirs = beside.submit(target_checksum)
+        if memory.checksum() != theirs.result():
+            sys.exit("The bytes differ after the transfer.")
     print(f"GB/s {rate * load.size * load.pieces / 1e9}", flush=True)
     # An engine's own shutdown can wait for its peer, which waits for this process.
     os._exit(0)
@@ -75,8 +79,10 @@ def be_target(make: Maker, load: Load, writer: Connection) -> None:
 def main() -> None:
     make, load = ENGINES[sys.argv[1]], Load(*map(int, sys.argv[2:]))
     if make in (Memcpy, SteppedMemcpy):
-        memory = Memory(load.working_set)
-        measure(make, load, None, memory.address, memory.checksum)
+        memory, target = Memory(load.working_set), Memory(load.working_set)
+        engine: Engine = make(memory, False)
+        batches = engine.prepare(None, target.address, load)
+        measure(engine, memory, load, batches, target.checksum)
         return
     ours, theirs = Pipe()
     if os.fork() == 0:
@@ -88,8 +94,12 @@ def main() -> None:
         ours.send("checksum")
         return int(ours.recv())
 
-    target, address = ours.recv()
-    measure(make, load, target, address, ask_for_checksum)
+    # The target sets itself up meanwhile.
+    memory = Memory(load.working_set)
+    engine = make(memory, False)
+    introduction, address = ours.recv()
+    batches = engine.prepare(introduction, address, load)
+    measure(engine, memory, load, batches, ask_for_checksum)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ SCATTERED = {"128 × 4 KiB": Load(4 * KIB, 128)}
 def fetch_engines() -> None:
     contenders.build_baton()
     contenders.fetch_engines()
+    contenders.fetch_iperf3()
 
 
 def fetch_ucx() -> None:

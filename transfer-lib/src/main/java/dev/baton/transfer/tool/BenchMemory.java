@@ -4,6 +4,7 @@ import dev.baton.transfer.binding.HostMemory;
 import dev.baton.transfer.engine.Region;
 import dev.baton.transfer.engine.TransferEngine;
 import dev.baton.transfer.spi.Allocation;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.zip.CRC32C;
 
@@ -19,11 +20,11 @@ final class BenchMemory {
 
     static void fill(Region region, long seed) {
         var random = new SplittableRandom(seed);
-        byte[] bytes = new byte[CHUNK_BYTES];
+        long[] words = new long[CHUNK_BYTES / Long.BYTES];
         try (Allocation chunk = HostMemory.allocate(CHUNK_BYTES)) {
             for (long at = 0; at < region.size(); at += CHUNK_BYTES) {
-                random.nextBytes(bytes);
-                HostMemory.view(chunk.address(), CHUNK_BYTES).put(bytes);
+                Arrays.setAll(words, index -> random.nextLong());
+                HostMemory.view(chunk.address(), CHUNK_BYTES).asLongBuffer().put(words);
                 region.copyFromHost(chunk.address(), at, Math.min(CHUNK_BYTES, region.size() - at));
             }
         }
