@@ -73,11 +73,11 @@ make_certificates() {
 # The cluster remembers the choice, because an upgrade may come from a fresh checkout. A set-up that has a token and no
 # choice is from a release without encryption.
 settle_encryption() {
-  local before token
+  local before token unchosen=on
   before=$(stored encryption | base64 --decode)
   token=$(stored cluster-token)
-  [[ -n $before || -z $token ]] || before=off
-  encryption=${encryption:-${before:-on}}
+  [[ -z $token ]] || unchosen=off
+  encryption=${encryption:-${before:-$unchosen}}
   [[ $encryption == off ]] || make_certificates
   [[ $encryption == "$before" ]] || store encryption "$encryption" >/dev/null
   echo "Encryption is $encryption."

@@ -3,6 +3,8 @@ kind: Deployment
 metadata:
   name: baton
 spec:
+  # As long as the startup probe waits for workers.
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend

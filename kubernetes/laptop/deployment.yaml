@@ -326,6 +326,7 @@ metadata:
     baton/transport: tcp
   name: baton-tcp
 spec:
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend
@@ -370,7 +371,7 @@ spec:
         - name: SERVER_NETTY_MAX_KEEP_ALIVE_REQUESTS
           value: "1"
         - name: JAVA_OPTS
-          value: -XX:TieredStopAtLevel=1
+          value: -Xmx256m -XX:TieredStopAtLevel=1
         image: baton-frontend:0.1.0
         lifecycle:
           preStop:

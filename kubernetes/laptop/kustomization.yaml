@@ -15,10 +15,11 @@ patches:
       - op: replace
         path: /spec/template/spec/containers/0/resources
         value: {requests: {cpu: 100m, memory: 512Mi}, limits: {memory: 512Mi}}
+      # The default heap would outgrow that limit.
       # The optimising compiler would compete with the model for cores. Workers need it to seal blocks.
       - op: add
         path: /spec/template/spec/containers/0/env/-
-        value: {name: JAVA_OPTS, value: "-XX:TieredStopAtLevel=1"}
+        value: {name: JAVA_OPTS, value: "-Xmx256m -XX:TieredStopAtLevel=1"}
   - target: {kind: HorizontalPodAutoscaler}
     patch: |-
       $patch: delete

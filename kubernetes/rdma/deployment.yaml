@@ -358,6 +358,7 @@ metadata:
     baton/transport: rdma
   name: baton-rdma
 spec:
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend

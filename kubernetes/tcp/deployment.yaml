@@ -326,6 +326,7 @@ metadata:
     baton/transport: tcp
   name: baton-tcp
 spec:
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend

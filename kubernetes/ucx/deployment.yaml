@@ -356,6 +356,7 @@ metadata:
     baton/transport: ucx
   name: baton-ucx
 spec:
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend

@@ -305,6 +305,7 @@ metadata:
     baton/transport: xgmi
   name: baton-xgmi
 spec:
+  progressDeadlineSeconds: 4800
   selector:
     matchLabels:
       app.kubernetes.io/component: frontend

@@ -146,7 +146,7 @@ class KubernetesIT {
     }
 
     @Test
-    void aNewSetUpIsEncryptedAndStaysSoFromAFreshCheckout() {
+    void aNewSetUpIsEncryptedAndStaysSoFromAFreshCheckout() throws IOException {
         forgetSetUp();
         setUp(Map.of()).succeeds();
         String certificates = certificates();
@@ -162,6 +162,10 @@ class KubernetesIT {
             assertThat(applied.split("scheme: HTTPS", -1))
                     .as("three probes of two workers")
                     .hasSize(1 + 6);
+            assertThat(Manifest.parse(Files.readString(rendered(overlay))).pods())
+                    .allSatisfy(pod -> assertThat(pod.at("/spec/volumes").findValuesAsString("key"))
+                            .as("a frontend's part of the Secret; a worker has it all")
+                            .isEqualTo(pod.at("/metadata/labels").has("baton/tier") ? List.of() : List.of("ca.crt")));
         }
     }
 
@@ -174,6 +178,11 @@ class KubernetesIT {
         assertThat(rendered("tcp")).content().doesNotContain("TLS");
         setUp(Map.of(), "--tag", "2.0").succeeds();
         assertThat(rendered("tcp")).content().doesNotContain("TLS");
+
+        server.kubectl("patch", "secret", "baton", "-p", "{\"data\": {\"cluster-token\": null}}")
+                .succeeds();
+        setUp(Map.of()).succeeds();
+        assertThat(rendered("tcp")).content().as("with a new token").doesNotContain("TLS");
 
         setUp(Map.of(), "--encryption", "on").succeeds();
         assertThat(rendered("tcp")).content().contains("BATON_TLS_DIRECTORY");

@@ -22,7 +22,7 @@ public record Manifest(List<JsonNode> objects) {
                 .succeeds());
     }
 
-    private static Manifest parse(String deployment) {
+    static Manifest parse(String deployment) {
         var objects = new ArrayList<JsonNode>();
         for (String text : List.of(read("common/configmap.yaml"), deployment)) {
             new Yaml().loadAll(text).forEach(document -> objects.add(Client.JSON.valueToTree(document)));

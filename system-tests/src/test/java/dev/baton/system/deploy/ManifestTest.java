@@ -11,6 +11,8 @@ import tools.jackson.databind.JsonNode;
 @ParameterizedClass
 @ValueSource(strings = {"tcp", "ucx", "rdma", "xgmi"})
 class ManifestTest {
+    private static final int DEFAULT_PROGRESS_DEADLINE = 600;
+
     private final String transport;
     private final Manifest manifest;
 
@@ -69,6 +71,19 @@ class ManifestTest {
                         .isLessThan(
                                 pod.at("/spec/terminationGracePeriodSeconds").asInt());
             }
+        }
+    }
+
+    @Test
+    void noRolloutGivesUpBeforeItsStartupProbeDoes() {
+        for (JsonNode deployment : manifest.all("Deployment")) {
+            JsonNode probe = deployment.findValue("startupProbe");
+            int patience = probe.path("periodSeconds").asInt()
+                    * probe.path("failureThreshold").asInt();
+
+            assertThat(deployment.at("/spec/progressDeadlineSeconds").asInt(DEFAULT_PROGRESS_DEADLINE))
+                    .as(deployment.at("/metadata/name").asString())
+                    .isGreaterThanOrEqualTo(patience);
         }
     }
 
