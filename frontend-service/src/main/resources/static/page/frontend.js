@@ -5,7 +5,8 @@ export class Refusal extends Error {
   constructor(response, body) {
     const message = body?.error?.message ?? `The frontend answered ${response.status}.`;
     const seconds = Number(response.headers.get("Retry-After"));
-    super(seconds > 0 ? `${message.replace(/\.?$/, ".")} Try again in ${seconds} s.` : message);
+    const needsHint = seconds > 0 && !/Try again in \d+ s\.$/.test(message);
+    super(needsHint ? `${message.replace(/\.?$/, ".")} Try again in ${seconds} s.` : message);
     this.status = response.status;
   }
 }

@@ -20,29 +20,39 @@ function blank(reason, brief) {
   blankPlots(brief);
 }
 
+const modelsOf = (workers) => [...new Set(workers.map(({ model }) => model))];
+
 async function read({ key, admin }) {
   const get = (path, type) => call(path, key, { signal: AbortSignal.timeout(TIMEOUT_MS), headers: { Accept: type } });
   const getJson = async (path) => (await get(path, "application/json")).json();
   const getScrape = async () => (await get("actuator/prometheus", "text/plain")).text();
+  const isHealthy = () =>
+    getJson("health").then(
+      () => true,
+      (error) => (error.status === 503 ? false : Promise.reject(error)),
+    );
   try {
     if (admin) {
       // An operator may have turned the metrics off.
-      const [{ workers }, scrape] = await Promise.all([getJson("v1/cluster"), getScrape().catch(() => null)]);
-      const decoding = workers.filter(({ role, state }) => role === "decode" && state === "ready");
-      return { models: [...new Set(decoding.map(({ model }) => model))], workers, scrape };
+      const scraping = getScrape().catch(() => null);
+      const [{ workers }, scrape, healthy] = await Promise.all([getJson("v1/cluster"), scraping, isHealthy()]);
+      const ready = workers.filter(({ state }) => state === "ready");
+      const models = modelsOf(ready.filter(({ role }) => role === "decode"));
+      // Roles do not tell what is served: an embedding model needs no decode worker, and SGLang needs both roles.
+      return { models, served: healthy ? modelsOf(ready) : [], workers, scrape };
     }
   } catch (error) {
     if (error.status !== 403) throw error;
   }
   // An entry with a root is an alias.
   const models = (await getJson("v1/models")).data.filter(({ root }) => !root).map(({ id }) => id);
-  return { models, workers: null };
+  return { models, served: models, workers: null };
 }
 
-function show({ models, workers, scrape }) {
+function show({ models, served, workers, scrape }) {
   keyAccepted();
   offerModels(models);
-  judgeHealth(models, workers);
+  judgeHealth(served, workers);
   watch.admin = workers !== null;
   if (watch.admin) {
     showWorkers(workers);

@@ -145,6 +145,7 @@ class ClusterPageIT {
         page.awaitText("[aria-busy=false] .path", READER);
         page.send("Again", 1);
         page.awaitPattern(".assistant .error", "Try again in \\d+ s");
+        assertThat(page.text(".assistant .error")).containsOnlyOnce("Try again");
         assertThat(page.draft()).isEqualTo("Again");
     }
 
@@ -285,6 +286,26 @@ class ClusterPageIT {
         page.awaitPattern("#output-rate output", "\\d");
         page.send("Hello there", 1);
         page.awaitText("#prompt-rate .peak", "peak");
+    }
+
+    @Test
+    void theHeaderIsRedByTheFrontendsHealthAndNotByTheWorkersRoles() {
+        browser.executeScript("""
+                const real = fetch;
+                window.only = {role: "prefill", health: 200};
+                window.fetch = async (url, call) => {
+                    if (url.pathname === "/health") return Response.json({}, {status: only.health});
+                    const reply = await real(url, call);
+                    if (url.pathname !== "/v1/cluster") return reply;
+                    return Response.json({workers: (await reply.json()).workers.filter(({role}) => role === only.role)});
+                };
+                """);
+        page.awaitText("#health", "1 of 1 worker ready");
+        assertThat(page.texts("#health[data-state=ready]")).hasSize(1);
+
+        browser.executeScript("window.only = {role: 'decode', health: 503}");
+
+        page.awaitText("#health[data-state=down]", "2 of 2 workers ready · no request can be served");
     }
 
     @Test
