@@ -534,6 +534,7 @@ components:
         max_model_len: {type: integer}
     Worker:
       type: object
+      description: One that does not answer has no field after kv_tokens_capacity. Only Baton's own workers have all.
       additionalProperties: true
       properties:
         id: {type: [string, "null"]}
@@ -541,11 +542,32 @@ components:
         url: {type: string}
         pid: {type: [integer, "null"]}
         engine: {type: string, description: "baton, vllm, sglang or trtllm"}
-        state: {type: string}
+        state: {type: string, description: "ready, draining, stuck, unreachable or unauthorized"}
+        reason: {type: [string, "null"], description: Why it is unusable or has no partner.}
         model: {type: [string, "null"]}
         transports: {type: array, items: {type: string}}
         kv_tokens_in_use: {type: integer}
         kv_tokens_capacity: {type: integer}
+        running: {type: integer, description: Requests that hold a KV reservation.}
+        waiting: {type: integer, description: Requests that wait for one.}
+        generating: {type: integer, description: Running requests that stream tokens.}
+        pending_prompt_tokens: {type: integer, description: Those that it has yet to compute itself.}
+        prefill_tokens_per_second: {type: number, description: Measured on recent prompts; 0 until there has been one.}
+        context_limit: {type: integer, description: "The most tokens of one request, prompt and output together."}
+        kv_bytes_per_token: {type: integer, description: 0 for another engine's worker.}
+        incarnation: {type: string, description: New at every start.}
+        circuit: {enum: [closed, open, half_open], description: "This frontend's circuit breaker for it. While open, it gets no requests."}
+        fingerprint:
+          type: object
+          description: What must be equal for two workers to pair.
+          properties:
+            protocol_version: {type: string}
+            weights: {type: string}
+            kv_type: {type: string}
+            flash_attention: {type: string}
+            rope: {type: string}
+            block_tokens: {type: string}
+            state_format: {type: string}
         prompt_tokens_computed: {type: integer, description: "Since the worker started, counted as each batch ends."}
         threads:
           type: object

@@ -96,7 +96,8 @@ class OpenApiTest {
         assertDescribed(get("/v1/models/stub"), schema("Model"));
         assertDescribed(get("/nothing"), schema("Error"));
         assertThat(get("/v1/cluster").at("/workers/0").propertyNames())
-                .containsAll(properties(schema("Worker")).keySet());
+                .containsExactlyInAnyOrderElementsOf(
+                        properties(schema("Worker")).keySet());
     }
 
     @Test
