@@ -13,5 +13,8 @@ final class SettingsListener implements ApplicationListener<ApplicationEnvironme
         new UnknownSettings(catalogue)
                 .warnings(event.getEnvironment().getPropertySources())
                 .forEach(LoggerFactory.getLogger(SettingsListener.class)::warn);
+        new BareDurations(catalogue)
+                .warnings(event.getEnvironment())
+                .forEach(LoggerFactory.getLogger(SettingsListener.class)::warn);
     }
 }

@@ -105,7 +105,7 @@ public final class UnknownSettings {
         return name.replaceFirst("(?s)(?<=\\w)([\\w.\\[\\]-]*)[^\\w.\\[\\]-].*", "$1" + LEFT_OUT);
     }
 
-    private static String place(String name, EnumerablePropertySource<?> source) {
+    static String place(String name, EnumerablePropertySource<?> source) {
         if (source instanceof SystemEnvironmentPropertySource) {
             return "in the environment";
         }

@@ -243,20 +243,20 @@ sections:
       - name: baton.worker.transfer-port
         roles: [prefill]
         default: 8101
-        meaning: Where it takes the blocks of a stream that moves to it; `0` is any free port
+        meaning: Where it takes fetched blocks, and those of a stream that moves to it; `0` is any free port
       - name: baton.worker.transfer-port
         roles: [decode]
         default: 8201
         meaning: Where it takes blocks; `0` is any free port
       - name: baton.worker.max-requests
         default: 256
-        meaning: Running and waiting together. Resumed answers, and the first answer of each request, may take as many again
+        meaning: Running and waiting together. Resumed answers, and the first answer of each request, may take as many again. A tenant below its even part may go up to three times the limit
       - name: baton.worker.lend-cores
         default: true
         meaning: Whether workers without a GPU on one host [lend each other idle cores](scheduling.md#lending-cores)
       - name: baton.worker.queue-timeout
         default: 5m
-        meaning: The longest wait for a KV reservation, or for the next block
+        meaning: The longest wait for a KV reservation, for the next block, or behind a higher priority
       - name: baton.worker.lease-timeout
         default: 15s
         meaning: How long a frontend may go without polling
@@ -300,13 +300,13 @@ sections:
         meaning: The most prompt tokens in one batch
       - name: baton.engine.shared-chunk-tokens
         computed: 128, or 512 on a GPU
-        meaning: The most prompt tokens in a batch beside streams
+        meaning: The most prompt tokens, or draft tokens, in a batch beside streams
       - name: baton.engine.speculation
         default: ngram
         meaning: "`ngram` checks [drafts](scheduling.md#drafts) from a request's own tokens, and `off` checks none"
       - name: baton.engine.max-gap
         default: 100ms
-        meaning: The longest that prompts on the same worker should make a stream [wait for a token](scheduling.md#the-length-of-a-batch)
+        meaning: The longest that prompts and drafts on the same worker should make a stream [wait for a token](scheduling.md#the-length-of-a-batch)
       - name: baton.cache.size
         default: auto
         computed: by free memory
@@ -315,7 +315,7 @@ sections:
         meaning: Where the [disk tier](cache.md#the-disk-tier) keeps its files; none turns it off. The workers of a host may share one
       - name: baton.cache.disk-size
         default: 20GB
-        meaning: The most that the files in that directory may take, all workers' together
+        meaning: The most that the files in that directory may take, all workers' together. `0` turns the tier off
 
   - title: Devices and memory
     roles: [prefill, decode]

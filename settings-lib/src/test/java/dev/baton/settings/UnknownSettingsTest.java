@@ -174,6 +174,30 @@ class UnknownSettingsTest {
                 .hasSizeGreaterThan(names.size());
     }
 
+    @Test
+    void aBareNumberThatIsReadAsMillisecondsGetsAWarningUnlessThatIsItsUsualUnit() throws IOException {
+        variables.put("SERVER_NETTY_IDLE_TIMEOUT", "75");
+        variables.put("STALL", "30");
+
+        assertThat(warnings("--baton.routing.resume-timeout=20", yaml("""
+                        baton.models.Qwen/Qwen2.5-7B.stall-timeout: ${STALL}
+                        baton.api.keep-alive: 5
+                        baton.routing: {silence-timeout: 5s, progress-timeout: 0, max-requests: 8}
+                        baton.worker.drain-timeout: 20
+                        baton.engine.max-gap: 100
+                        """)))
+                .map(line -> line.substring(line.indexOf(" : ") + " : ".length()))
+                .containsExactlyInAnyOrder(
+                        "baton.routing.resume-timeout on the command line has no unit, so it is read as 20 ms."
+                                + " For seconds, write 20s.",
+                        "SERVER_NETTY_IDLE_TIMEOUT in the environment has no unit, so it is read as 75 ms."
+                                + " For seconds, write 75s.",
+                        "baton.models[Qwen/Qwen2.5-7B].stall-timeout at line 1 of mine.yaml has no unit, so it is read"
+                                + " as 30 ms. For seconds, write 30s.",
+                        "baton.api.keep-alive at line 2 of mine.yaml has no unit, so it is read as 5 ms."
+                                + " For seconds, write 5s.");
+    }
+
     private static boolean isInstalled(Path path) {
         return Suite.projectRoot().relativize(path).toString().matches(".*/(node_modules|target|\\.venv)/.*");
     }
