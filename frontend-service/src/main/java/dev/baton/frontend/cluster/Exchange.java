@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -13,6 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
@@ -33,6 +36,9 @@ public final class Exchange<T> extends BaseSubscriber<T> {
 
     private final FluxSink<T> sink;
     private final BooleanSupplier ended;
+    /** Called off at the reply's end, since it would keep the whole request alive through the next collection. */
+    private final Disposable.Swap lingering = Disposables.swap();
+
     private volatile @Nullable Runnable hangUp;
 
     private Exchange(FluxSink<T> sink, BooleanSupplier ended) {
@@ -91,7 +97,8 @@ public final class Exchange<T> extends BaseSubscriber<T> {
         };
         hangUp = () -> {
             if (ended.getAsBoolean()) {
-                channel.eventLoop().schedule(close, LINGER.toMillis(), TimeUnit.MILLISECONDS);
+                Future<?> later = channel.eventLoop().schedule(close, LINGER.toMillis(), TimeUnit.MILLISECONDS);
+                lingering.replace(() -> later.cancel(false));
             } else {
                 channel.eventLoop().execute(close);
             }
@@ -125,6 +132,7 @@ public final class Exchange<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnComplete() {
+        lingering.dispose();
         sink.complete();
     }
 }

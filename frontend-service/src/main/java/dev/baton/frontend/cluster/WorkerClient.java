@@ -4,14 +4,17 @@ import dev.baton.protocol.CacheReport;
 import dev.baton.protocol.WorkerApi;
 import dev.baton.protocol.WorkerError;
 import io.micrometer.tracing.propagation.Propagator;
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -75,7 +78,7 @@ public final class WorkerClient implements DisposableBean {
     private final String token;
     private final WorkerTls tls;
     private final TraceHeaders trace;
-    private final Connections streams;
+    private final Map<Optional<EventLoop>, Connections> streamsByLoop = new ConcurrentHashMap<>();
     private final Connections calls;
     private final Connections commands;
     private final Connections polls;
@@ -94,7 +97,6 @@ public final class WorkerClient implements DisposableBean {
         this.trace = new TraceHeaders(propagator.orElse(Propagator.NOOP));
         HttpClient unpooled = HttpClient.newConnection().keepAlive(false);
         Supplier<HttpClient> fresh = tuned(unpooled);
-        streams = new Connections(tuned(HttpClient.create(streamPool)), fresh);
         calls = new Connections(tuned(HttpClient.create(callPool)), fresh);
         commands = new Connections(fresh, null);
         polls = new Connections(
@@ -110,7 +112,8 @@ public final class WorkerClient implements DisposableBean {
             Worker worker, String path, Object body, Class<E> event, Predicate<E> isLast, String requestId) {
         ObjectReader reader = json.readerFor(event);
         Request request = post(worker, path, body, requestId, STREAM_TYPES);
-        return Flux.defer(() -> {
+        return Flux.deferContextual(context -> {
+                    Connections streams = streamsByLoop.computeIfAbsent(RequestLoop.of(context), this::streamsOn);
                     var ended = new AtomicBoolean();
                     return send(streams, request, ByteBufFlux::asByteArray, ended::get)
                             .map(new LineDecoder<E>(reader::readValue, MAX_EVENT_BYTES)::decode)
@@ -149,6 +152,12 @@ public final class WorkerClient implements DisposableBean {
         callPool.dispose();
         pollPool.dispose();
         pollThread.dispose();
+    }
+
+    /** The pool keeps each loop's connections apart. */
+    private Connections streamsOn(Optional<EventLoop> loop) {
+        HttpClient pooled = HttpClient.create(streamPool);
+        return new Connections(tuned(loop.map(pooled::runOn).orElse(pooled)), calls.second());
     }
 
     private Request post(Worker worker, String path, Object body, String requestId) {

@@ -16,6 +16,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.FastThreadLocalThread;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -29,6 +30,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerRequest;
 
@@ -77,6 +81,47 @@ class PooledConnectionsTest {
             bench.serve(SHORT);
             return Set.copyOf(used).size() < used.size();
         });
+    }
+
+    @Test
+    void aFinishedStreamWhoseEndNeverComesLosesItsConnection() {
+        decode.answer = request -> StubWorker.says("Hi").apply(request).concatWith(Flux.never());
+        bench.start();
+
+        bench.serve(SHORT);
+
+        until(() -> !used.get(0).isOpen());
+    }
+
+    @Test
+    void aStreamIsReadOnTheEventLoopOfItsClientWhicheverLoopsHaveConnectionsToSpare() {
+        bench.start();
+        var onOwnLoop = new CopyOnWriteArrayList<Boolean>();
+        DisposableServer frontend = new RequestLoop()
+                .apply(HttpServer.create().host("127.0.0.1").port(0))
+                .handle((request, response) -> {
+                    Thread own = Thread.currentThread();
+                    return bench.generate(SHORT)
+                            .events()
+                            // As when a body has been parsed off the loop.
+                            .subscribeOn(Schedulers.parallel())
+                            // That thread, or a timer's, passes on what arrives while it is at work.
+                            .filter(event -> Thread.currentThread() instanceof FastThreadLocalThread)
+                            .doOnNext(event -> onOwnLoop.add(own.equals(Thread.currentThread())))
+                            .then();
+                })
+                .bindNow();
+        try {
+            HttpClient client = HttpClient.newConnection().host("127.0.0.1").port(frontend.port());
+            for (int i = 0; i < 8; i++) {
+                client.get().uri("/").response().block(PATIENCE);
+            }
+        } finally {
+            frontend.disposeNow();
+        }
+
+        assertThat(used).hasSize(8);
+        assertThat(onOwnLoop).containsOnly(true);
     }
 
     @Test
