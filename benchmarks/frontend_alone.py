@@ -5,7 +5,7 @@ import re
 import resource
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from statistics import quantiles
 
 import report
@@ -14,8 +14,8 @@ import stub_load
 from options import Options
 from stub_load import Load, Stream
 
-# What each adds to the flags of scripts/baton, and how many warm-ups get most of its compiling done.
-SET_UPS = {"Launcher": ("-XX:TieredStopAtLevel=1", 1), "Deployed": ("", 5)}
+# So many get most of the compiling done.
+WARM_UPS = 5
 WARM_UP = Load(requests=2500, per_second=250, tokens=8, gap_ms=5)
 STEADY = Load(requests=1000, per_second=100, tokens=16, gap_ms=20)
 CROWD = Load(requests=2000, per_second=400, tokens=75, gap_ms=200)
@@ -27,9 +27,9 @@ def stub_worker() -> AbstractContextManager[int]:
     return servers.serving([sys.executable, str(program)], {})
 
 
-def frontend(stub: int, flags: str) -> AbstractContextManager[int]:
+def frontend(stub: int) -> AbstractContextManager[int]:
     settings = {
-        "JAVA_OPTS": f"{flags} -Xmx256m {os.environ.get('JAVA_OPTS', '')}",
+        "JAVA_OPTS": f"-Xmx256m {os.environ.get('JAVA_OPTS', '')}",
         "BATON_DISCOVERY_URLS": f"http://127.0.0.1:{stub}",
     }
     command = [str(servers.ROOT / "scripts" / "baton"), "frontend"]
@@ -70,44 +70,34 @@ def compare(
     delays: Callable[[list[Stream]], list[float]],
     rounds: list[list[list[Stream]]],
 ) -> None:
-    """A round has the direct streams, and then each frontend's."""
+    """A round has the direct streams, and then the frontend's."""
     for percent in (50, 99):
-        direct, *frontends = (
+        direct, through = (
             [quantiles(delays(streams), n=100)[percent - 1] for streams in column]
             for column in zip(*rounds, strict=True)
         )
-        added = (
-            [a - b for a, b in zip(each, direct, strict=True)] for each in frontends
-        )
-        table.row(f"{name}, p{percent}, ms", direct, *added)
+        added = [a - b for a, b in zip(through, direct, strict=True)]
+        table.row(f"{name}, p{percent}, ms", direct, added)
 
 
 def run(options: Options) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    with ExitStack() as running:
-        stub = running.enter_context(stub_worker())
-        frontends = []
-        for flags, warm_ups in SET_UPS.values():
-            frontends.append(running.enter_context(frontend(stub, flags)))
-            for _ in range(warm_ups):
-                stub_load.run(frontends[-1], WARM_UP, direct=False)
+    with stub_worker() as stub, frontend(stub) as port:
+        for _ in range(WARM_UPS):
+            stub_load.run(port, WARM_UP, direct=False)
 
         def in_turn(load: Load) -> list[list[Stream]]:
-            return [stub_load.run(p, load, p == stub) for p in (stub, *frontends)]
+            return [stub_load.run(p, load, p == stub) for p in (stub, port)]
 
-        columns = (f"{name} adds" for name in SET_UPS)
-        table = report.Table("frontend", "Direct", *columns, ratios=False)
+        table = report.Table("frontend", "Direct", "The frontend adds", ratios=False)
         rounds = [in_turn(STEADY) for _ in range(options.rounds)]
         compare(table, "First token", first_tokens, rounds)
         compare(table, "Each later token", later_tokens, rounds)
         crowd = in_turn(CROWD)
         compare(table, "Each later token of 2,000 streams", later_tokens, [crowd])
 
-        table = report.Table("frontend_crowd", *SET_UPS, ratios=False)
-        together = ([all_open_seconds(streams)] for streams in crowd[1:])
-        table.row("All 2,000 streaming together, s", *together)
-        heaps = (
-            metric(p, "jvm_memory_committed_bytes", 'area="heap"') for p in frontends
-        )
-        table.row("Heap taken, of 256 MiB", *([heap / MIB] for heap in heaps))
+        table = report.Table("frontend_crowd", "The frontend", ratios=False)
+        table.row("All 2,000 streaming together, s", [all_open_seconds(crowd[1])])
+        heap = metric(port, "jvm_memory_committed_bytes", 'area="heap"')
+        table.row("Heap taken, of 256 MiB", [heap / MIB])
