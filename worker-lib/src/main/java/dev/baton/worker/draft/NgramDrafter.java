@@ -62,19 +62,26 @@ public final class NgramDrafter implements Drafter {
         int[] tokens = new int[most];
         double[] chances = new double[most];
         double chance = 1;
+        int[] supposed = new int[guesses.length];
         for (int i = 0; i < most; i++) {
             // A passage that runs into the draft itself is a repetition.
             tokens[i] = source + i < end ? chain.token(source + i) : tokens[source + i - end];
-            chance *= chanceAfter(Math.min(agreed + i, LONGEST));
+            int length = Math.min(agreed + i, LONGEST);
+            chance *= chanceAfter(length, supposed[level(length)]++);
             chances[i] = chance;
         }
         return new Draft(tokens, chances);
     }
 
-    /** Before anything is observed, a third after three tokens, and 97% after 64. */
-    private double chanceAfter(int length) {
+    /**
+     * Before anything is observed, a third after three tokens, and 97% after 64.
+     *
+     * @param supposed the draft's earlier tokens at this level. This one matters only if they were right, so they count as hits
+     */
+    private double chanceAfter(int length, int supposed) {
         double assumed = (length - 2.0) / length;
-        return (hits[level(length)] + PRIOR_WEIGHT * assumed) / (guesses[level(length)] + PRIOR_WEIGHT);
+        int level = level(length);
+        return (hits[level] + supposed + PRIOR_WEIGHT * assumed) / (guesses[level] + supposed + PRIOR_WEIGHT);
     }
 
     private void follow(int token) {

@@ -3,9 +3,13 @@ package dev.baton.worker.http;
 import dev.baton.protocol.Owner;
 import dev.baton.protocol.WorkerError;
 import dev.baton.worker.schedule.Outbox;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Mono;
 
 /** One request's events on their way from the engine thread to the frontend. */
 final class LeasedStream<E> implements Outbox<E> {
@@ -18,9 +22,11 @@ final class LeasedStream<E> implements Outbox<E> {
     private final E heartbeat;
     private final Function<WorkerError, E> failure;
     private final AtomicInteger unread;
+    private final Queue<E> delayed = new ArrayDeque<>();
 
     private volatile boolean sentSinceBeat;
     private long lastHadRoom;
+    private long everDelayed;
 
     LeasedStream(
             FluxSink<E> sink,
@@ -40,7 +46,26 @@ final class LeasedStream<E> implements Outbox<E> {
     }
 
     @Override
-    public void send(E event) {
+    public synchronized void send(E event) {
+        sendDelayed(Long.MAX_VALUE);
+        emit(event);
+    }
+
+    @Override
+    public synchronized void sendAfter(E event, Duration delay) {
+        long number = ++everDelayed;
+        delayed.add(event);
+        Mono.delay(delay).subscribe(unused -> sendDelayed(number));
+    }
+
+    /** Those that have not gone yet, of the first so many. */
+    private synchronized void sendDelayed(long count) {
+        while (!delayed.isEmpty() && everDelayed - delayed.size() < count) {
+            emit(delayed.remove());
+        }
+    }
+
+    private void emit(E event) {
         sentSinceBeat = true;
         unread.incrementAndGet();
         sink.next(event);

@@ -13,6 +13,7 @@ import java.util.List;
 record BatchPlan(
         List<GeneratingSequence> streams,
         List<Draft> drafts,
+        Pacing pacing,
         List<Chunk> chunks,
         int budget,
         int threads,
@@ -36,14 +37,15 @@ record BatchPlan(
         return new BatchPlan(
                 streams,
                 List.of(),
+                Pacing.NONE,
                 chunks,
                 budget,
                 threads,
                 new BatchCosts.Shape(streams.size(), streamCells, promptTokens, promptCells, scoredTokens));
     }
 
-    BatchPlan with(List<Draft> chosen) {
-        return new BatchPlan(streams, chosen, chunks, budget, threads, shape);
+    BatchPlan with(List<Draft> chosen, Pacing paced) {
+        return new BatchPlan(streams, chosen, paced, chunks, budget, threads, shape);
     }
 
     Draft draftOf(int stream) {

@@ -66,8 +66,7 @@ final class BatchPlanner {
         List<GeneratingSequence> answering =
                 streams.stream().filter(GeneratingSequence::hasAnswered).toList();
         double step = nanos(BatchPlan.of(answering, List.of(), 0, threads));
-        double left = step - (double) spentNanos;
-        if (answering.isEmpty() || step < (double) limits.maxGap().toNanos() || left < -step / 2) {
+        if (answering.isEmpty() || step < (double) limits.maxGap().toNanos() || spentNanos > LEAST_STRETCH * step) {
             return null;
         }
         Predicate<Sequence> small = FairShares.smallBeside(answering);
@@ -78,7 +77,7 @@ final class BatchPlanner {
             return BatchPlan.of(firstTokens, List.of(), 0, threads);
         }
         List<Sequence> theirs = prompts.stream().filter(small).toList();
-        return theirs.isEmpty() || spentNanos > 0 ? null : withPrompts(List.of(), theirs, threads, false, left);
+        return theirs.isEmpty() || spentNanos > 0 ? null : withPrompts(List.of(), theirs, threads, false, step);
     }
 
     private BatchPlan withPrompts(
@@ -98,7 +97,7 @@ final class BatchPlanner {
                 (inChunks ? policy.chunks(pending, budget, afterLongBatch) : whole(pending, budget))
                         .stream()
                                 .map(chunk ->
-                                        upToStop(Objects.requireNonNull(byId.get(chunk.sequence())), chunk.tokens()))
+                                        chunkOf(Objects.requireNonNull(byId.get(chunk.sequence())), chunk.tokens()))
                                 .toList(),
                 budget,
                 threads);
@@ -124,11 +123,17 @@ final class BatchPlanner {
                 || !plan.streams().stream().allMatch(GeneratingSequence::hasAnswered)) {
             return plan;
         }
-        return plan.with(drafts.plan(plan, offered, this::allowedBeside));
+        return drafts.plan(plan, offered, this::allowedBeside);
     }
 
-    private static BatchPlan.Chunk upToStop(Sequence prompt, int tokens) {
-        return new BatchPlan.Chunk(prompt, Math.min(tokens, prompt.kv.untilStop()));
+    private static BatchPlan.Chunk chunkOf(Sequence prompt, int most) {
+        return new BatchPlan.Chunk(prompt, Math.min(leavingATile(most, prompt.unread()), prompt.kv.untilStop()));
+    }
+
+    /** Shortens a chunk that would leave less than a tile: deep in a sequence, so few rows can take three times as long. */
+    static int leavingATile(int tokens, int unread) {
+        int rest = unread - tokens;
+        return rest > 0 && rest < TILE_ROWS && tokens >= 2 * TILE_ROWS ? tokens - TILE_ROWS : tokens;
     }
 
     /** The oldest prompt whatever its length, and those after it that fit. */

@@ -57,7 +57,7 @@ final class DraftCosts {
 
     private final LongSupplier clock;
     private final Map<Situation, Double> alone = new HashMap<>();
-    /** Each by the logarithm of its rows. */
+    /** Each by its {@link #size}. */
     private final Map<Situation, NavigableMap<Integer, Timing>> timings = new HashMap<>();
 
     DraftCosts(LongSupplier clock) {
@@ -94,7 +94,7 @@ final class DraftCosts {
         if (added < 0) {
             alone.remove(situation);
         } else {
-            timingsOf(situation).merge(level(rows), new Timing(rows, added / rows, clock.getAsLong()), Timing::then);
+            timingsOf(situation).merge(size(rows), new Timing(rows, added / rows, clock.getAsLong()), Timing::then);
         }
     }
 
@@ -103,7 +103,7 @@ final class DraftCosts {
     }
 
     private static Estimate estimate(NavigableMap<Integer, Timing> known, int rows, double nanosPerStream) {
-        Map.Entry<Integer, Timing> smaller = known.floorEntry(level(rows));
+        Map.Entry<Integer, Timing> smaller = known.floorEntry(size(rows));
         if (smaller == null) {
             double hoped = known.isEmpty()
                     ? FIRST_HOPE * nanosPerStream
@@ -112,8 +112,22 @@ final class DraftCosts {
         }
         Timing timing = smaller.getValue();
         double linear = rows * timing.nanosPerRow();
-        boolean timed = smaller.getKey() == level(rows);
-        return new Estimate(timed ? linear : linear * Math.sqrt((double) timing.rows() / rows), linear);
+        if (smaller.getKey() == size(rows)) {
+            return new Estimate(linear, linear);
+        }
+        // A row costs less among many, so a larger size bounds the hope.
+        Map.Entry<Integer, Timing> larger = known.higherEntry(size(rows));
+        double hoped = larger == null
+                ? linear * Math.sqrt((double) timing.rows() / rows)
+                : Math.max(linear, rows * larger.getValue().nanosPerRow());
+        // What a few rows add is mostly noise, so the stream's own row counts as one of them.
+        double feared = rows * (timing.rows() * timing.nanosPerRow() + nanosPerStream) / (timing.rows() + 1);
+        return new Estimate(hoped, Math.max(hoped, feared));
+    }
+
+    /** The longest draft is a size of its own, since with its stream's row it reaches a quicker kernel. */
+    private static int size(int rows) {
+        return level(rows + 1);
     }
 
     private static double blend(double old, double next) {

@@ -1,6 +1,7 @@
 package dev.baton.worker.schedule;
 
 import dev.baton.worker.draft.Draft;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -25,16 +26,22 @@ final class DraftPlanner {
     }
 
     /**
-     * The start of each offered draft, or none at all.
+     * Adds the start of each offered draft to a batch of streams.
      *
-     * @param allowedNanos the longest that the batch may take, given the time of its streams alone
+     * @param allowedNanos the longest that a reader may wait, given the time of the streams alone
      */
-    List<Draft> plan(BatchPlan plan, List<Draft> offered, DoubleUnaryOperator allowedNanos) {
+    BatchPlan plan(BatchPlan plan, List<Draft> offered, DoubleUnaryOperator allowedNanos) {
         DraftCosts.Prices prices = costs.beside(plan);
         if (prices == null) {
-            return List.of();
+            return plan;
         }
         double streamsNanos = prices.streamsNanos();
+        double gapNanos = allowedNanos.applyAsDouble(streamsNanos);
+        int gaps = Pacing.MOST_GAPS;
+        for (GeneratingSequence stream : plan.streams()) {
+            gaps = Math.min(gaps, Math.max(1, stream.tokensInHand()));
+        }
+        boolean paced = false;
         int[] lengths = new int[offered.size()];
         int[] best = lengths.clone();
         double[] expected = new double[lengths.length];
@@ -50,8 +57,9 @@ final class DraftPlanner {
             expected[next] += chance;
             DraftCosts.Estimate cost = prices.added().apply(rows);
             double gain = tokensGain - lengths.length * Math.log1p(cost.hoped() / streamsNanos);
-            if (gain > bestGain && streamsNanos + cost.feared() <= allowedNanos.applyAsDouble(streamsNanos)) {
+            if (gain > bestGain && streamsNanos + cost.feared() <= gaps * gapNanos) {
                 bestGain = gain;
+                paced = streamsNanos + cost.feared() > gapNanos;
                 best = lengths.clone();
             }
         }
@@ -59,7 +67,7 @@ final class DraftPlanner {
         for (int i = 0; i < best.length; i++) {
             drafts.add(offered.get(i).first(best[i]));
         }
-        return drafts;
+        return plan.with(drafts, paced ? new Pacing(gaps, Duration.ofNanos((long) gapNanos)) : Pacing.NONE);
     }
 
     /** The stream that one more row would speed up by the largest factor, or -1. */

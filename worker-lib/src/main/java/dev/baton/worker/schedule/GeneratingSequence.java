@@ -237,7 +237,6 @@ final class GeneratingSequence extends Sequence {
     private void onPromptWhole() {
         source = Source.NONE;
         receiver.closeEpoch();
-        log.debug("Ticket {} is whole", task.ticket().id());
         metrics.prefilled(clock.getAsLong() - admittedAt);
         task.outbox().send(receiver.summary(cachedTokens, computedTokens));
         if (tokensLeft() == 0) {
@@ -342,8 +341,25 @@ final class GeneratingSequence extends Sequence {
         return !ends;
     }
 
+    /** The tokens that it can send one by one while the next batch runs. */
+    int tokensInHand() {
+        int count = 0;
+        while (count < unsent.size() && unsent.get(unsent.size() - 1 - count) instanceof DecodeEvent.Token) {
+            count++;
+        }
+        return count;
+    }
+
     void flush() {
-        unsent.forEach(task.outbox()::send);
+        flush(Pacing.NONE);
+    }
+
+    void flush(Pacing pacing) {
+        int atOnce = unsent.size() - (pacing.gaps() - 1);
+        unsent.subList(0, atOnce).forEach(task.outbox()::send);
+        for (int gap = 1; gap < pacing.gaps(); gap++) {
+            task.outbox().sendAfter(unsent.get(atOnce + gap - 1), pacing.gap().multipliedBy(gap));
+        }
         unsent.clear();
     }
 

@@ -171,14 +171,12 @@ public final class Scheduler {
             return demand == Demand.NONE ? Outcome.IDLE : Outcome.WAITING_FOR_CORES;
         }
         try {
-            streams.forEach(stream -> stream.offerDraft(drafters));
             List<Sequence> due = turns.due(prompts);
             BatchPlan between = planner.between(streams, due, threads, sinceStreams);
-            // The streams have waited enough if a batch has gone between.
-            BatchPlan plan = between != null
-                    ? between
-                    : planner.plan(
-                            streams, sinceStreams > 0 && !streams.isEmpty() ? List.of() : due, threads, afterLongBatch);
+            BatchPlan plan = between != null ? between : withStreams(streams, due, threads);
+            if (plan.draftRows() > 0) {
+                plan.streams().forEach(stream -> stream.flush(plan.pacing()));
+            }
             flushTokensBefore(plan.draftRows() > 0 ? burstNanos : (long) costs.nanos(plan.shape(), threads));
             long nanos = execute(plan);
             sinceStreams = between == null ? 0 : sinceStreams + Math.max(1, nanos);
@@ -187,6 +185,15 @@ public final class Scheduler {
             cores.giveBack();
         }
         return Outcome.WORKED;
+    }
+
+    private BatchPlan withStreams(List<GeneratingSequence> streams, List<Sequence> due, int threads) {
+        // The streams have waited enough if a batch has gone between.
+        List<Sequence> prompts = sinceStreams > 0 && !streams.isEmpty() ? List.of() : due;
+        if (prompts.isEmpty()) {
+            streams.forEach(stream -> stream.offerDraft(drafters));
+        }
+        return planner.plan(streams, prompts, threads, afterLongBatch);
     }
 
     private static Demand demand(List<GeneratingSequence> streams, List<Sequence> prompts) {
@@ -239,7 +246,10 @@ public final class Scheduler {
                 admission.release(stream);
             }
         }
-        flushTokensBefore(nanos);
+        // A draft's tokens wait for the next plan, which may pace them.
+        if (plan.draftRows() == 0) {
+            flushTokensBefore(nanos);
+        }
         plan.chunks().forEach(chunk -> chunk.sequence().onComputed(chunk.tokens()));
         admission.releaseFinished();
         if (!plan.chunks().isEmpty()) {

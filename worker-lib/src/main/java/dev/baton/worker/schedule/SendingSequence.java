@@ -6,13 +6,9 @@ import dev.baton.worker.metrics.WorkerMetrics;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A prompt that is computed for another worker. Each chunk's blocks travel while the next chunk computes. */
 final class SendingSequence extends Sequence {
-    private static final Logger log = LoggerFactory.getLogger(SendingSequence.class);
-
     /** Credit comes and goes, but a receiver that gives none for this long has stalled. */
     private static final Duration BRIEF_WAIT = Duration.ofSeconds(1);
 
@@ -64,8 +60,6 @@ final class SendingSequence extends Sequence {
         kv.cacheFullBlocks();
         if (kv.missing() == 0) {
             source = Source.NONE;
-            log.debug(
-                    "Ticket {} is computed in {} ms", task.ticket().id(), (clock.getAsLong() - admittedAt) / 1_000_000);
         }
     }
 }

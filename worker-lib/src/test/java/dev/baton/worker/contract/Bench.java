@@ -215,6 +215,7 @@ public final class Bench {
         CompletableFuture<TokenSource> given = nextSampler;
         nextSampler = null;
         var outbox = new RecordingOutbox<DecodeEvent>();
+        outbox.clock = () -> now;
         var task = new Task.Generate(
                 new Ticket(nextTicket++, 1, 0, "here", "one"),
                 chain(tokens),

@@ -11,6 +11,7 @@ import dev.baton.worker.draft.Drafter;
 import dev.baton.worker.schedule.BatchPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -49,6 +50,17 @@ public abstract class DraftContract {
         return call.outbox().all(DecodeEvent.Drafted.class).stream()
                 .mapToInt(DecodeEvent.Drafted::tokens)
                 .sum();
+    }
+
+    private static long longestGapMillis(Call call) {
+        long[] times = IntStream.range(0, call.outbox().events.size())
+                .filter(i -> call.outbox().events.get(i) instanceof DecodeEvent.Token)
+                .mapToLong(call.outbox().times::get)
+                .toArray();
+        return IntStream.range(1, times.length)
+                .mapToLong(i -> (times[i] - times[i - 1]) / MILLI)
+                .max()
+                .orElseThrow();
     }
 
     @Test
@@ -97,10 +109,29 @@ public abstract class DraftContract {
         bench.answer(tokens(1000, 1), 20);
         bench.drafters = Bench.oracle(0.99, position -> false);
         long start = bench.now;
-        bench.answer(tokens(0, 1), 200);
+        Call call = bench.answer(tokens(0, 1), 200);
 
-        assertThat(millis).allMatch(batch -> batch <= Bench.MAX_GAP.toMillis());
+        assertThat(longestGapMillis(call)).isLessThanOrEqualTo(Bench.MAX_GAP.toMillis());
         assertThat((bench.now - start) / MILLI).isLessThan(200 * 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBatchOutlastsTheGapOnlyWhileEveryReaderIsFedFromTokensKeptBack(boolean alone) {
+        Drafter.Source oracle = Bench.oracle(0.99, position -> position % 50 == 0);
+        Bench bench = machine(
+                Cuts.ANYWHERE,
+                rows -> 20 + 8L * rows,
+                chain -> (chain.token(0) == 0 ? oracle : Drafter.Source.OFF).of(chain));
+        Call copying = bench.submit(tokens(0, 1), 300, true, false);
+        Call other = alone ? copying : bench.submit(tokens(100, 1), 400, true, false);
+        bench.settle();
+
+        assertThat(copying.output()).isEqualTo(rightAnswer(tokens(0, 1), 300));
+        assertThat(drafted(copying)).isPositive();
+        assertThat(Collections.max(millis) > Bench.MAX_GAP.toMillis()).isEqualTo(alone);
+        assertThat(List.of(longestGapMillis(copying), longestGapMillis(other)))
+                .allMatch(gap -> gap <= Bench.MAX_GAP.toMillis());
     }
 
     @Test

@@ -53,6 +53,14 @@ class NgramDrafterTest {
     }
 
     @Test
+    void aLongAgreementMakesAWholeDraftLikelyBeforeAnythingIsObserved() {
+        TokenChain chain = chain(IntStream.concat(IntStream.range(0, 200), IntStream.range(0, 64))
+                .toArray());
+
+        assertThat(new NgramDrafter(chain).propose(63).chances()[62]).isBetween(0.5, 0.9);
+    }
+
+    @Test
     void itLearnsThatShortAgreementsMeanNothingInThisAnswer() {
         var random = new Random(1);
         TokenChain chain = chain(0);
