@@ -110,31 +110,25 @@ def copy(port: int, prompt: list[int], tokens: int) -> Timing:
 
 
 def stream(port: int, prompt: dict[str, Any], tokens: int, key: str = KEY) -> Timing:
-    """Asks for exactly that many tokens: greedy ones after `messages`, and after a `prompt` words that no draft can guess."""
-    path = "/v1/chat/completions" if "messages" in prompt else "/v1/completions"
+    """Asks for exactly that many tokens: by default, words that no draft can guess."""
     body: dict[str, Any] = {
         "max_tokens": tokens,
-        "temperature": 0,
         "ignore_eos": True,
         "stream": True,
         "stream_options": {"include_usage": True},
-    }
-    if "prompt" in prompt:
-        body |= {
-            "logit_bias": word_bias(port),
-            "temperature": 2,
-            "top_k": 40,
-            "top_p": 1,
-            "min_p": 0,
-            "seed": len(prompt["prompt"]),
-        }
-    body |= prompt
+        "logit_bias": word_bias(port),
+        "temperature": 2,
+        "top_k": 40,
+        "top_p": 1,
+        "min_p": 0,
+        "seed": len(prompt["prompt"]),
+    } | prompt
     arrivals: list[float] = []
     text = ""
     usage: dict[str, Any] = {}
     origins: dict[str, int] = {}
     sent = time.monotonic()
-    with post(port, path, body, key) as response:
+    with post(port, "/v1/completions", body, key) as response:
         for line in response:
             now = time.monotonic()
             if not line.startswith(b"data: {"):
@@ -143,8 +137,7 @@ def stream(port: int, prompt: dict[str, Any], tokens: int, key: str = KEY) -> Ti
             usage = chunk.get("usage") or usage
             origins = chunk.get("baton", {}).get("cached_tokens", origins)
             for choice in chunk.get("choices", []):
-                piece = choice.get("text") or choice.get("delta", {}).get("content")
-                if piece:
+                if piece := choice.get("text"):
                     arrivals.append(now)
                     text += piece
     if usage.get("completion_tokens") != tokens or not arrivals:

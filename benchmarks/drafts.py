@@ -37,9 +37,6 @@ def run(options: Options) -> None:
             "Drafts off": [
                 servers.baton(model, threads, 1, None, BATON_ENGINE_SPECULATION="off")
             ],
-            "A gap of 1 s": [
-                servers.baton(model, threads, 1, None, BATON_ENGINE_MAX_GAP="1s")
-            ],
             "llama-server": [peer()],
             "ngram-mod": [peer("--spec-type", "ngram-mod")],
             "ngram-simple": [peer("--spec-type", "ngram-simple")],

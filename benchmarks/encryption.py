@@ -8,7 +8,6 @@ from statistics import median
 
 import loads
 import report
-import sampling
 import servers
 import setups
 from options import Options
@@ -57,17 +56,24 @@ def clusters(options: Options) -> None:
 
 
 def cipher(options: Options) -> None:
-    speeds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    """In a JVM with a worker's heap."""
+    command = [
+        "java",
+        "-Xmn24m",
+        "-XX:+UseSerialGC",
+        f"-Dloader.path={servers.ROOT}/worker-lib/target/test-classes",
+        "-Dloader.main=dev.baton.worker.blocks.SealingBenchmark",
+        f"--class-path={servers.ROOT}/decode-service/target/decode-service.jar",
+        "org.springframework.boot.loader.launch.PropertiesLauncher",
+    ]
+    speeds: dict[str, list[float]] = defaultdict(list)
     for _ in range(options.rounds):
-        for compiler, level in setups.COMPILERS.items():
-            flags = ("-Xmn24m", "-XX:+UseSerialGC", f"-XX:TieredStopAtLevel={level}")
-            command = sampling.java("blocks.SealingBenchmark", *flags, library="worker")
-            for line in subprocess.check_output(command, text=True).splitlines():
-                work, speed = line.split("\t")
-                speeds[work][compiler].append(float(speed))
-    table = report.Table("sealing", *setups.COMPILERS, ratios=False)
-    for work, cells in speeds.items():
-        table.row(f"{work}, GB/s", *cells.values())
+        for line in subprocess.check_output(command, text=True).splitlines():
+            work, speed = line.split("\t")
+            speeds[work].append(float(speed))
+    table = report.Table("sealing", "GB/s")
+    for work, cell in speeds.items():
+        table.row(work, cell)
 
 
 def run(options: Options) -> None:

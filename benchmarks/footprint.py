@@ -1,8 +1,7 @@
-"""What the launcher's stack costs before any work: a worker's own memory, and the time to start."""
+"""A worker's own memory, beyond the model and its KV."""
 
 import json
 import re
-import time
 from array import array
 from dataclasses import dataclass
 from itertools import groupby
@@ -88,18 +87,3 @@ def memory(options: Options) -> None:
             for part in accounts[0]:
                 cells = ([each[part] / MIB] for each in accounts)
                 table.row(f"After {length:,} tokens: {part}, MiB", *cells)
-
-
-def start_up(options: Options) -> None:
-    healthy, answered = [], []
-    for _ in range(options.rounds):
-        began = time.monotonic()
-        with servers.baton(
-            options.model, options.threads, BATON_SKIP_BUILD="1"
-        ) as port:
-            healthy.append(time.monotonic() - began)
-            chat = {"messages": [{"role": "user", "content": "Why is the sky blue?"}]}
-            answered.append(stream(port, chat, 4).arrivals[0] - began)
-    table = report.Table("start_up", "Baton", ratios=False)
-    table.row("Until healthy, s", healthy)
-    table.row("Until a first chat's first token, s", answered)

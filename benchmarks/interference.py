@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from statistics import mean, median, quantiles
+from statistics import mean
 
 import loads
 import report
@@ -19,7 +19,7 @@ LONG_PROMPTS = 4
 LONG_PROMPT_TOKENS = 1024
 # Times what llama-server takes to read one long prompt alone, so that the load is alike on any machine.
 APART = 1.7
-BATCH_SIZES = ("16", "32", "68", "128")
+BATCH_SIZES = ("16", "32", "68")
 
 
 def seconds_apart(ports: setups.Ports) -> float:
@@ -47,36 +47,24 @@ def play(apart: float, ports: setups.Ports, seed: int) -> dict[str, float]:
         for earlier, later in pairwise(chat.result().arrivals)
     ]
     return {
-        "Longest time between tokens, ms": max(gaps),
-        "p99 time between tokens, ms": quantiles(gaps, n=100)[-1],
-        "Median time between tokens, ms": median(gaps),
+        "Longest gap, ms": max(gaps),
         "Each chat's tokens/s": mean(c.result().tokens_per_second for c in chats),
         "Long prompts' first token, s": mean(p.result().first_token for p in long_ones),
     }
 
 
 def run(options: Options) -> None:
-    own_caches = servers.llama_server(
-        options.model, 2 * options.threads, *setups.OWN_CACHES
+    """llama-server trades its longest gap against the first token by its batch size, so Baton is beside each."""
+    peer = partial(
+        servers.llama_server, options.model, 2 * options.threads, *setups.SLOTS
     )
-    with setups.on_the_same_cores(
-        options, **{"A cache for each slot": own_caches}
+    with setups.started(
+        {
+            "Baton": [servers.baton(options.model, options.threads)],
+            "llama-server": [peer()],
+        }
+        | {f"Batches of {n}": [peer("-b", n, "-ub", n)] for n in BATCH_SIZES}
     ) as everyone:
         load = partial(play, seconds_apart(everyone["llama-server"]))
         outcomes = setups.in_turns(everyone, options.rounds, load)
     report.Table("interference", *everyone).rows_of(outcomes)
-
-
-def batch_sizes(options: Options) -> None:
-    """llama-server trades its longest gap against the first token by its batch size. Baton is beside each."""
-    flags = {size: (*setups.SLOTS, "-b", size, "-ub", size) for size in BATCH_SIZES}
-    with setups.started(
-        {"Baton": [servers.baton(options.model, options.threads)]}
-        | {
-            size: [servers.llama_server(options.model, 2 * options.threads, *each)]
-            for size, each in flags.items()
-        }
-    ) as sizes:
-        load = partial(play, seconds_apart(sizes[BATCH_SIZES[-1]]))
-        outcomes = setups.in_turns(sizes, options.rounds, load)
-    report.Table("batch-sizes", *sizes).rows_of(outcomes)

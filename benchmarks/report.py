@@ -1,4 +1,4 @@
-"""Prints measurements as Markdown tables, and keeps them as JSON for the plots."""
+"""Prints measurements as Markdown tables, and keeps them as JSON for the plot."""
 
 import json
 from pathlib import Path

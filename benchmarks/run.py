@@ -4,58 +4,44 @@ import argparse
 import signal
 import subprocess
 import sys
+import time
+from http.client import HTTPException
 
 import agent_traffic
-import disk_tier
 import drafts
 import encryption
 import flood
 import footprint
+import from_disk
 import frontend_alone
 import interference
 import isolation
-import last_block
 import one_phase
-import parity
-import plots
-import restored
-import reuse
+import plot
 import routers
-import sampling
 import servers
-import slow_link
 from options import Options, Scenario
 from transfer import scenarios as transfer
 
+FAILURES = (OSError, RuntimeError, subprocess.SubprocessError, HTTPException)
+
 SCENARIOS = {
     "agents": Scenario(agent_traffic.run),
+    "plot": Scenario(plot.run, plot.fetch, needs_model=False),
     "drafts": Scenario(drafts.run),
     "interference": Scenario(interference.run),
-    "batch-sizes": Scenario(interference.batch_sizes),
-    "flood": Scenario(flood.run),
-    "parity": Scenario(parity.run),
-    "compilers": Scenario(parity.compilers),
-    "sampling": Scenario(sampling.run, sampling.build, needs_model=False),
-    "last-block": Scenario(last_block.run),
+    "one-worker": Scenario(one_phase.one_worker),
     "lent-cores": Scenario(one_phase.lent_cores),
     "lent-workers": Scenario(one_phase.lent_workers),
-    "slow-link": Scenario(slow_link.run),
+    "from-disk": Scenario(from_disk.run),
+    "flood": Scenario(flood.run),
     "encryption": Scenario(encryption.run, encryption.build),
-    "second-turn": Scenario(reuse.second_turn),
-    "routing": Scenario(reuse.routing),
-    "from-disk": Scenario(restored.from_disk),
-    "from-peer": Scenario(restored.from_peer),
-    "hybrid-turn": Scenario(restored.hybrid_turn, sampling.build, needs_model=False),
-    "working-set": Scenario(disk_tier.working_set),
-    "many-blocks": Scenario(disk_tier.many_blocks, needs_model=False),
     "transfer-tcp": Scenario(transfer.tcp, transfer.fetch_engines, needs_model=False),
     "transfer-shm": Scenario(transfer.shm, transfer.fetch_engines, needs_model=False),
     "transfer-ucx": Scenario(transfer.ucx, transfer.fetch_ucx, needs_model=False),
     "frontend": Scenario(frontend_alone.run, needs_model=False),
     "routers": Scenario(routers.run, routers.install, needs_model=False),
     "memory": Scenario(footprint.memory),
-    "start-up": Scenario(footprint.start_up),
-    "plots": Scenario(plots.run, plots.fetch, needs_model=False),
 }
 
 
@@ -90,15 +76,24 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse()
-    chosen = [SCENARIOS[name] for name in arguments.scenarios or SCENARIOS]
+    chosen = {name: SCENARIOS[name] for name in arguments.scenarios or SCENARIOS}
     if not isolation.is_inside():
-        for scenario in chosen:
+        for scenario in chosen.values():
             scenario.fetch()
-        needs_model = any(scenario.needs_model for scenario in chosen)
+        needs_model = any(scenario.needs_model for scenario in chosen.values())
         model = servers.model_file(arguments.model) if needs_model else ""
         isolation.enter([*sys.argv[1:], f"--model={model}"])
-    for scenario in chosen:
-        scenario.run(Options(arguments.model, arguments.threads, arguments.rounds))
+    failed = []
+    for name, scenario in chosen.items():
+        began = time.monotonic()
+        try:
+            scenario.run(Options(arguments.model, arguments.threads, arguments.rounds))
+            print(f"\n{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+        except FAILURES as failure:
+            print(f"benchmark: {name} failed: {failure}", file=sys.stderr)
+            failed.append(name)
+    if failed:
+        raise RuntimeError(f"these failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
@@ -107,7 +102,5 @@ if __name__ == "__main__":
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         main()
-    except subprocess.CalledProcessError as failure:
-        sys.exit(f"benchmark: {failure.cmd[0]} failed with status {failure.returncode}")
-    except (OSError, RuntimeError) as failure:
+    except FAILURES as failure:
         sys.exit(f"benchmark: {failure}")

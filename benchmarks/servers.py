@@ -8,7 +8,6 @@ import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(
@@ -34,16 +33,16 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def get(port: int, path: str, host: str = "127.0.0.1", seconds: int = 30) -> bytes:
+def get(port: int, path: str, seconds: int = 30) -> bytes:
     """Never through a proxy that the environment names."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(f"http://{host}:{port}{path}", timeout=seconds) as reply:
+    with opener.open(f"http://127.0.0.1:{port}{path}", timeout=seconds) as reply:
         return bytes(reply.read())
 
 
-def healthy(port: int, host: str) -> bool:
+def healthy(port: int) -> bool:
     try:
-        get(port, "/health", host, seconds=5)
+        get(port, "/health", seconds=5)
     except OSError:
         return False
     return True
@@ -64,11 +63,9 @@ def serving(
     command: list[str],
     environment: dict[str, str],
     port_flag: str = "--port ",
-    host: str = "127.0.0.1",
-    port: int = 0,
 ) -> Iterator[int]:
-    """Runs a command, by default on a free port, and yields the port once it is healthy."""
-    port = port or free_port()
+    """Runs a command, on a free port, and yields the port once it is healthy."""
+    port = free_port()
     LOGS.mkdir(parents=True, exist_ok=True)
     log = log_of(port)
     with log.open("w") as output:
@@ -83,7 +80,7 @@ def serving(
     PID_BY_PORT[port] = process.pid
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not healthy(port, host):
+        while not healthy(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start; see {log}")
             time.sleep(0.1)
@@ -114,25 +111,15 @@ def baton(
     return serving([str(ROOT / "scripts" / "run-local.sh"), *flags], settings)
 
 
-class Host(NamedTuple):
-    """The words that run a command there, and its address."""
-
-    prefix: Sequence[str]
-    address: str
-
-
 @contextmanager
-def baton_on(hosts: dict[str, Host], settings: dict[str, str]) -> Iterator[int]:
-    """A worker of each role on its host, and a frontend here."""
+def baton_on(prefixes: dict[str, list[str]], settings: dict[str, str]) -> Iterator[int]:
+    """A frontend, and a worker of each role whose command begins with those words."""
     baton = str(ROOT / "scripts" / "baton")
     with ExitStack() as stack:
         urls = []
-        for role, (prefix, address) in hosts.items():
-            command = [*prefix, baton, role, f"--baton.worker.bind-address={address}"]
-            port = stack.enter_context(
-                serving(command, settings, "--baton.worker.port=", address)
-            )
-            urls.append(f"http://{address}:{port}")
+        for role, prefix in prefixes.items():
+            worker = serving([*prefix, baton, role], settings, "--baton.worker.port=")
+            urls.append(f"http://127.0.0.1:{stack.enter_context(worker)}")
         found = [
             f"--baton.discovery.urls={','.join(urls)}",
             f"--baton.discovery.min-workers={len(urls)}",

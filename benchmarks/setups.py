@@ -7,18 +7,16 @@ from typing import TypeVar
 
 import servers
 from client import stream, token_ids
-from options import Options
 
 T = TypeVar("T")
 
 # Gives the port for each next request. Taking turns in the client spares the replicas a proxy.
 Ports = Iterator[int]
 Setups = dict[str, Ports]
+Starts = dict[str, list[AbstractContextManager[int]]]
 
-SMALL_BATCH = "68"
 # Enough that no request waits for a slot, all sharing the KV capacity as Baton's do.
 SLOTS = ("--parallel", "16", "--kv-unified")
-
 
 # With a cache for each slot, a step need not pass over the other requests' cells.
 OWN_CACHES = ("--parallel", "8")
@@ -26,12 +24,9 @@ OWN_CACHES = ("--parallel", "8")
 # A JVM compiles a method after 200 calls, on the cores that are being measured.
 WARM_UP_REQUESTS = 250
 
-# The values of -XX:TieredStopAtLevel.
-COMPILERS = {"Optimising compiler": 4, "Quick compiler": 1}
-
 
 @contextmanager
-def started(starts: dict[str, list[AbstractContextManager[int]]]) -> Iterator[Setups]:
+def started(starts: Starts) -> Iterator[Setups]:
     """Starts each set-up's servers, and warms them up."""
     with ExitStack() as stack:
         setups: Setups = {}
@@ -45,9 +40,7 @@ def started(starts: dict[str, list[AbstractContextManager[int]]]) -> Iterator[Se
         yield setups
 
 
-def both_caches(
-    model: str, threads: int
-) -> dict[str, list[AbstractContextManager[int]]]:
+def both_caches(model: str, threads: int) -> Starts:
     """llama-server with each kind of KV cache, since which is faster depends on the load."""
     return {
         "llama-server, a cache for each slot": [
@@ -55,27 +48,6 @@ def both_caches(
         ],
         "llama-server, one cache": [servers.llama_server(model, threads, *SLOTS)],
     }
-
-
-def on_the_same_cores(
-    options: Options, **more: AbstractContextManager[int]
-) -> AbstractContextManager[Setups]:
-    """Baton first, then three set-ups of llama-server with the threads of both workers."""
-    model, threads = options.model, options.threads
-    small = ("-b", SMALL_BATCH, "-ub", SMALL_BATCH)
-    return started(
-        {
-            "Baton": [servers.baton(model, threads)],
-            "llama-server": [servers.llama_server(model, 2 * threads, *SLOTS)],
-            f"Batches of {SMALL_BATCH}": [
-                servers.llama_server(model, 2 * threads, *SLOTS, *small)
-            ],
-            "Two replicas": [
-                servers.llama_server(model, threads, *SLOTS) for _ in range(2)
-            ],
-        }
-        | {name: [server] for name, server in more.items()}
-    )
 
 
 def in_turns(

@@ -7,7 +7,6 @@ import unittest
 from unittest import mock
 
 import agent_traffic
-import last_block
 import report
 import setups
 from client import Timing
@@ -19,9 +18,9 @@ def timing(*arrivals: float) -> Timing:
 
 class MethodTest(unittest.TestCase):
     def test_a_request_misses_on_either_limit(self) -> None:
-        self.assertFalse(agent_traffic.misses(timing(15, 15.5)))
-        self.assertTrue(agent_traffic.misses(timing(15.1, 15.2)))
-        self.assertTrue(agent_traffic.misses(timing(1, 1.1, 1.7, 1.8)))
+        self.assertTrue(agent_traffic.is_good(timing(15, 15.5)))
+        self.assertFalse(agent_traffic.is_good(timing(15.1, 15.2)))
+        self.assertFalse(agent_traffic.is_good(timing(1, 1.1, 1.7, 1.8)))
 
     def test_set_ups_change_places_but_keep_their_results(self) -> None:
         order = []
@@ -41,12 +40,3 @@ class MethodTest(unittest.TestCase):
         self.assertIn(
             "| x | 4 (2–9) | 3 (1–4)<br>**×2** (1–3) | – |", printed.getvalue()
         )
-
-    def test_the_hand_over_is_read_from_one_request(self) -> None:
-        log = (
-            "prefill-1 | @2030-01-01T10:00:00.999000 Ticket -7 is computed in 900 ms\n"
-            "decode-1 | @2030-01-01T10:00:01.001500 Ticket -7 is whole\n"
-        )
-        self.assertEqual(last_block.last_hand_over(log), (900, 2.5))
-        with self.assertRaises(RuntimeError):
-            last_block.last_hand_over(log.replace("-7 is whole", "8 is whole"))

@@ -26,8 +26,6 @@ public enum SyntheticModel {
     HYBRID(new Shape("lfm2", 4, 64, 128, 2, 1, 512, false)),
     /** A Qwen3.5, with three gated delta layers to each of attention. */
     GATED_DELTA(new Shape("qwen35", 4, 128, 256, 2, 1, 512, false)),
-    /** The same, about as large as {@link #SMOL_135M}. */
-    GATED_DELTA_LARGE(new Shape("qwen35", 24, 512, 1792, 4, 1, 49_152, true)),
     /** A BERT that embeds by the mean of its outputs. */
     ENCODER(new Shape("bert", 2, 64, 128, 2, 2, 512, false)),
     /** A Qwen3 that embeds by the output of its last token. */
