@@ -86,12 +86,17 @@ final class Restorer implements AutoCloseable {
             // One that is past the next block could not cache it.
             if (leader.isReading()
                     && leader.kv.filled() < from + layout.spanTokens()
-                    && leader.kv.willCache(chain, limit) >= heldEnd + leastAwaitedTokens) {
+                    && leader.kv.willCache(chain, limit) >= heldEnd + leastAwaitedOf(leader, heldEnd)) {
                 leastAwaitedTokens = 1;
                 return true;
             }
         }
         return false;
+    }
+
+    /** The end of a long common prefix is worth a wait too, if the leader has nearly finished. */
+    private int leastAwaitedOf(Sequence leader, int heldEnd) {
+        return heldEnd >= leastAwaitedTokens && leader.unread() <= leastAwaitedTokens ? 1 : leastAwaitedTokens;
     }
 
     @Override
