@@ -39,7 +39,8 @@ def run(options: Options) -> None:
     """Each start of the stack restores the last one's prompt, and then reads a new one."""
     prompts = [token_ids(f"disk {n}", PROMPT_TOKENS) for n in range(options.rounds)]
     cold, warm = [], []
-    with tempfile.TemporaryDirectory(dir=servers.ROOT / "target") as folder:
+    servers.LOGS.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=servers.LOGS) as folder:
         for start in range(options.rounds + 1):
             drop_from_page_cache(folder)
             with servers.baton(

@@ -55,16 +55,19 @@ def play(apart: float, ports: setups.Ports, seed: int) -> dict[str, float]:
 
 def run(options: Options) -> None:
     """llama-server trades its longest gap against the first token by its batch size, so Baton is beside each."""
-    peer = partial(
-        servers.llama_server, options.model, 2 * options.threads, *setups.SLOTS
-    )
-    with setups.started(
-        {
-            "Baton": [servers.baton(options.model, options.threads)],
-            "llama-server": [peer()],
-        }
-        | {f"Batches of {n}": [peer("-b", n, "-ub", n)] for n in BATCH_SIZES}
-    ) as everyone:
+    model, threads = options.model, options.threads
+    peer = partial(servers.llama_server, model, 2 * threads)
+    starts = {
+        "Baton": [servers.baton(model, threads)],
+        "llama-server": [peer(*setups.SLOTS)],
+        "A cache for each slot": [peer(*setups.OWN_CACHES)],
+        "Two replicas": [
+            servers.llama_server(model, threads, *setups.SLOTS) for _ in range(2)
+        ],
+    }
+    for size in BATCH_SIZES:
+        starts[f"Batches of {size}"] = [peer(*setups.SLOTS, "-b", size, "-ub", size)]
+    with setups.started(starts) as everyone:
         load = partial(play, seconds_apart(everyone["llama-server"]))
         outcomes = setups.in_turns(everyone, options.rounds, load)
     report.Table("interference", *everyone).rows_of(outcomes)

@@ -34,14 +34,14 @@ def compare(
 def one_worker(options: Options) -> None:
     """A lone worker, and llama-server with as many threads."""
     model, threads = options.model, options.threads
-    starts = {"Baton": [servers.baton(model, threads, prefill=0)]}
+    starts: setups.Starts = {"Baton": [servers.baton(model, threads, prefill=0)]}
     compare("one-worker", starts | setups.both_caches(model, threads), options.rounds)
 
 
 def lent_cores(options: Options) -> None:
     """The launcher's stack as it comes, and a lone worker that has all the cores."""
     model, threads = options.model, options.threads
-    starts = {"Baton": [servers.baton(model, threads)]}
+    starts: setups.Starts = {"Baton": [servers.baton(model, threads)]}
     starts |= setups.both_caches(model, 2 * threads)
     starts["One worker"] = [servers.baton(model, 2 * threads, prefill=0)]
     compare("lent-cores", starts, options.rounds)
@@ -71,7 +71,7 @@ def lent_workers(options: Options) -> None:
             for prefix in hosts
         ]
 
-    starts = {
+    starts: setups.Starts = {
         "Baton": [servers.baton_on(workers, settings)],
         "Two replicas, a cache for each slot": replicas(*setups.OWN_CACHES),
         "Two replicas, one cache": replicas(*setups.SLOTS),

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from http.client import HTTPException
+import traceback
 
 import agent_traffic
 import drafts
@@ -22,8 +22,6 @@ import routers
 import servers
 from options import Options, Scenario
 from transfer import scenarios as transfer
-
-FAILURES = (OSError, RuntimeError, subprocess.SubprocessError, HTTPException)
 
 SCENARIOS = {
     "agents": Scenario(agent_traffic.run),
@@ -89,8 +87,8 @@ def main() -> None:
         try:
             scenario.run(Options(arguments.model, arguments.threads, arguments.rounds))
             print(f"\n{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
-        except FAILURES as failure:
-            print(f"benchmark: {name} failed: {failure}", file=sys.stderr)
+        except Exception:  # noqa: BLE001 - the other scenarios' hour is worth keeping
+            traceback.print_exc()
             failed.append(name)
     if failed:
         raise RuntimeError(f"these failed: {', '.join(failed)}")
@@ -102,5 +100,5 @@ if __name__ == "__main__":
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         main()
-    except FAILURES as failure:
+    except (OSError, RuntimeError, subprocess.CalledProcessError) as failure:
         sys.exit(f"benchmark: {failure}")

@@ -10,7 +10,8 @@ fi
 case " $* " in *" -h "* | *" --help "*) exec python3 -B benchmarks/run.py --help ;; esac
 
 if [[ ${1-} != routers || ${2--} != -* ]]; then
-  LLAMA_HOME=$(scripts/install-llama.sh)
+  # The upstream route builds no llama-server.
+  LLAMA_HOME=$(BATON_LLAMA_ROUTES=${BATON_LLAMA_ROUTES:-debian,conda} scripts/install-llama.sh)
   export LLAMA_HOME
 fi
 [[ ${BATON_SKIP_BUILD-} == 1 ]] ||

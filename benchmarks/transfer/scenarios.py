@@ -1,6 +1,5 @@
 """The three tables: which loads, and who runs them."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -94,7 +93,9 @@ def compare(title: str, rows: dict[str, Row], rounds: int) -> None:
                     cells[column].append(row[column]())
                 except Failed as failure:
                     if column == "Baton":
-                        sys.exit(f"Baton failed on {name}: {failure}")
+                        raise RuntimeError(
+                            f"Baton failed on {name}: {failure}"
+                        ) from failure
                     failures.append(f"{column} did not run on {name}: {failure}")
                     del cells[column]
         table.row(f"{name}, GB/s", *(cells.get(column, []) for column in columns))

@@ -13,17 +13,12 @@ import dev.baton.transfer.spi.Operation.Direction;
 import dev.baton.transfer.spi.Operation.Range;
 import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.stream.Stream;
 
-/** Copies on threads of its own, so that posting never waits. Each operation goes, whole, to one that is free. */
+/** Copies on a thread of its own, so that posting never waits. */
 final class ShmLink implements Link {
-    /** One core cannot use the memory's bandwidth. The others are left to the caller, who runs a model. */
-    private static final int COPIERS = 2;
-
     /** Past the size of the L2 cache, glibc on AMD leaves the CPU's string copy for a loop that is slower. */
     private static final long STEP_BYTES = 64 * 1024;
 
@@ -38,10 +33,7 @@ final class ShmLink implements Link {
 
     private final Path folder;
     private final BlockingQueue<Copy> waiting = new LinkedBlockingQueue<>();
-    private final List<Thread> copiers = Stream.generate(() -> Threads.create("shm-copy", this::copyLoop))
-            .limit(COPIERS)
-            .toList();
-    private CompletableFuture<Void> newest = CompletableFuture.completedFuture(null);
+    private final Thread copier = Threads.create("shm-copy", this::copyLoop);
     private boolean closed;
 
     ShmLink(Path folder) {
@@ -56,7 +48,7 @@ final class ShmLink implements Link {
     /** The engine's probe write follows, and really opens one of the peer's segments. */
     @Override
     public void establish(byte[] answer) {
-        copiers.forEach(Thread::start);
+        copier.start();
     }
 
     @Override
@@ -64,7 +56,6 @@ final class ShmLink implements Link {
         return new Mapped(Segment.open(folder, remote.size(), key));
     }
 
-    /** Outcomes wait for earlier ones, as over TCP, so that a notification never overtakes earlier bytes. */
     @Override
     public synchronized CompletableFuture<Void> post(Operation operation) {
         if (closed) {
@@ -72,10 +63,7 @@ final class ShmLink implements Link {
         }
         var copy = new Copy(operation, new CompletableFuture<>());
         waiting.add(copy);
-        newest = newest.isDone()
-                ? copy.done()
-                : newest.exceptionally(reported -> null).thenCompose(earlier -> copy.done());
-        return newest;
+        return copy.done();
     }
 
     @Override
@@ -83,8 +71,8 @@ final class ShmLink implements Link {
         synchronized (this) {
             closed = true;
         }
-        copiers.forEach(Thread::interrupt);
-        copiers.forEach(Threads::join);
+        copier.interrupt();
+        Threads.join(copier);
         for (Copy copy = waiting.poll(); copy != null; copy = waiting.poll()) {
             copy.done().completeExceptionally(closedError());
         }
