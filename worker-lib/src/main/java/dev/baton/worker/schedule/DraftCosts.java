@@ -24,6 +24,8 @@ final class DraftCosts {
     /** Before any draft has been timed, its rows are hoped to cost this part of a stream's. */
     private static final double FIRST_HOPE = 0.5;
 
+    private static final double MOST_STEPS_FOR_A_ROW = 2;
+
     /** Batches that cost about the same. The depth is the logarithm of the streams' mean length. */
     private record Situation(int threads, int streams, int depth) {
         static Situation of(BatchPlan plan) {
@@ -90,8 +92,10 @@ final class DraftCosts {
             alone.merge(situation, Math.max(1.0, (double) nanos), (old, next) -> Math.min(next, blend(old, next)));
             return;
         }
-        double added = (double) nanos - requireNonNull(alone.get(situation));
-        if (added < 0) {
+        double streamsNanos = requireNonNull(alone.get(situation));
+        double added = (double) nanos - streamsNanos;
+        // Then one of the two batches was held up, and both are timed again.
+        if (added < 0 || added > MOST_STEPS_FOR_A_ROW * rows * streamsNanos) {
             alone.remove(situation);
         } else {
             timingsOf(situation).merge(size(rows), new Timing(rows, added / rows, clock.getAsLong()), Timing::then);

@@ -3,6 +3,7 @@ package dev.baton.worker.schedule;
 import dev.baton.worker.draft.Draft;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
@@ -16,6 +17,11 @@ final class DraftPlanner {
 
     /** The costs and chances are estimates, so a smaller gain may be none. */
     private static final double LEAST_GAIN = Math.log(1.05);
+
+    private static final double WORTH_A_RUN_UP = Math.log(1.5);
+
+    /** A length for each stream's draft, with the logarithm of their gain and the longest that the batch should take. */
+    private record Option(List<Integer> lengths, double gain, double nanos) {}
 
     private final DraftCosts costs;
     private final int maxRows;
@@ -41,12 +47,12 @@ final class DraftPlanner {
         for (GeneratingSequence stream : plan.streams()) {
             gaps = Math.min(gaps, Math.max(1, stream.tokensInHand()));
         }
-        boolean paced = false;
         int[] lengths = new int[offered.size()];
-        int[] best = lengths.clone();
         double[] expected = new double[lengths.length];
-        double bestGain = LEAST_GAIN;
         double tokensGain = 0;
+        Option best = null;
+        Option longest = null;
+        boolean longerWouldPay = false;
         for (int rows = 1; rows <= maxRows; rows++) {
             int next = likeliest(offered, lengths, expected);
             if (next < 0) {
@@ -57,17 +63,26 @@ final class DraftPlanner {
             expected[next] += chance;
             DraftCosts.Estimate cost = prices.added().apply(rows);
             double gain = tokensGain - lengths.length * Math.log1p(cost.hoped() / streamsNanos);
-            if (gain > bestGain && streamsNanos + cost.feared() <= gaps * gapNanos) {
-                bestGain = gain;
-                paced = streamsNanos + cost.feared() > gapNanos;
-                best = lengths.clone();
+            // One row is always allowed, or a model whose step takes most of a gap could never begin.
+            if (rows == 1 || streamsNanos + cost.feared() <= gaps * gapNanos) {
+                longest = new Option(Arrays.stream(lengths).boxed().toList(), gain, streamsNanos + cost.feared());
+                best = gain > (best == null ? LEAST_GAIN : best.gain()) ? longest : best;
+            } else if (streamsNanos + cost.hoped() <= Pacing.MOST_GAPS * gapNanos) {
+                longerWouldPay |= gain > WORTH_A_RUN_UP;
             }
         }
-        var drafts = new ArrayList<Draft>();
-        for (int i = 0; i < best.length; i++) {
-            drafts.add(offered.get(i).first(best[i]));
+        // A draft that gains nothing itself may yield the tokens behind which a longer one can be checked.
+        boolean runUp = longerWouldPay && longest != null && !longest.lengths().contains(0);
+        Option chosen = best == null && runUp ? longest : best;
+        if (chosen == null) {
+            return plan;
         }
-        return plan.with(drafts, paced ? new Pacing(gaps, Duration.ofNanos((long) gapNanos)) : Pacing.NONE);
+        var drafts = new ArrayList<Draft>();
+        for (int i = 0; i < lengths.length; i++) {
+            drafts.add(offered.get(i).first(chosen.lengths().get(i)));
+        }
+        return plan.with(
+                drafts, chosen.nanos() > gapNanos ? new Pacing(gaps, Duration.ofNanos((long) gapNanos)) : Pacing.NONE);
     }
 
     /** The stream that one more row would speed up by the largest factor, or -1. */

@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -132,6 +134,33 @@ public abstract class DraftContract {
         assertThat(Collections.max(millis) > Bench.MAX_GAP.toMillis()).isEqualTo(alone);
         assertThat(List.of(longestGapMillis(copying), longestGapMillis(other)))
                 .allMatch(gap -> gap <= Bench.MAX_GAP.toMillis());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        // A large model, whose step is longer than a gap.
+        "300, 305, 5",
+        // Deep in a sequence, where a few rows cost as much as steps, and many fit no gap.
+        "37, 74, 10"
+    })
+    void draftsGrowFromOneTokenWhereNoLongerOneFitsAGap(long step, long twoRows, long furtherRow) {
+        Bench bench = machine(
+                Cuts.ANYWHERE,
+                rows -> rows == 1 ? step : twoRows + furtherRow * (rows - 2),
+                Bench.oracle(0.99, position -> false));
+        bench.answer(tokens(0, 1), 200);
+
+        assertThat(bench.now / MILLI).isLessThan(200 * step / 2);
+    }
+
+    @Test
+    void oneInterruptedBatchDoesNotEndTheDrafts() {
+        var interrupted = new AtomicBoolean();
+        Bench bench = gpu(Bench.oracle(0.99, position -> false));
+        bench.context.onDecode =
+                batch -> bench.now += (batch.size() > 1 && !interrupted.getAndSet(true) ? 2000 : 10) * MILLI;
+
+        assertThat(drafted(bench.answer(tokens(0, 1), 200))).isGreaterThan(150);
     }
 
     @Test
