@@ -29,6 +29,9 @@ public final class OneContext implements AutoCloseable {
     private static final int CHUNK = 256;
     private static final int BLOCK = 64;
 
+    /** A worker leaves this many tokens at least to a prompt's last chunk. */
+    private static final int TILE = 64;
+
     /** Attention sums a lone row in 16-bit floats. A score from the wrong row would be off by several. */
     private static final double ROUNDING = 0.25;
 
@@ -70,8 +73,10 @@ public final class OneContext implements AutoCloseable {
             int checkpoint = layout.promptCheckpoint(prompt.length);
             int stop = layout.carriesState() ? layout.boundary(from) + layout.spanTokens() : prompt.length;
             stop = Math.min(stop, checkpoint > from ? checkpoint : prompt.length - 1);
+            int rest = prompt.length - 1 - from - CHUNK;
+            stop = Math.min(stop, from + (rest > 0 && rest < TILE ? CHUNK - TILE : CHUNK));
             batch.clear();
-            for (int i = from; i < stop && batch.room() > 0; i++) {
+            for (int i = from; i < stop; i++) {
                 batch.add(prompt[i], i, 0, false);
             }
             context.decode(batch);
